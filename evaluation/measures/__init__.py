@@ -1,0 +1,1 @@
+"""Measures: data frames in, data frames out. Nothing here imports Django."""

@@ -1,0 +1,1 @@
+"""Checks before launch, counterbalancing and protocol files."""

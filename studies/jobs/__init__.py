@@ -1,0 +1,1 @@
+"""The Job row's runner: claims, leases and the sweep."""

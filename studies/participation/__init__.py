@@ -1,0 +1,1 @@
+"""The participant's pages: enrolment, steps, forms and event intake."""

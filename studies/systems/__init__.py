@@ -1,0 +1,1 @@
+"""Test systems behind one Protocol, one module each."""

@@ -1,0 +1,1 @@
+"""The SeekLab site: settings, addresses and the commands that run it."""

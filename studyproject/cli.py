@@ -1,0 +1,38 @@
+"""The `seeklab` command."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from studies.errors import InputError
+
+# These need no database, so they start without Django. Each module has add_arguments and run.
+STANDALONE = {
+    "evaluate": "evaluation.offline.command",
+    "compare": "evaluation.stats.command",
+}
+
+
+def main() -> None:
+    try:
+        if sys.argv[1:2] and sys.argv[1] in STANDALONE:
+            run_standalone(sys.argv[1], sys.argv[2:])
+        else:
+            run_with_django()
+    except InputError as error:
+        sys.exit(str(error))
+
+
+def run_standalone(name: str, arguments: list[str]) -> None:
+    command = import_module(STANDALONE[name])
+    parser = argparse.ArgumentParser(prog=f"seeklab {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    command.run(parser.parse_args(arguments))
+
+
+def run_with_django() -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studyproject.settings")
+    execute_from_command_line()
