@@ -1,0 +1,106 @@
+"""Turns a text column from `read_table` into numbers or times, or names the line that will not."""
+
+import numpy as np
+import pandas as pd
+
+from studies.formats.text import line_error, quoted
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
+POINT_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)"
+COMMA_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]*)?|,[0-9]+)"
+EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+DAY_AND_MONTH = r"^([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4}|[0-9]{2})\b"
+
+
+def refuse(frame: pd.DataFrame, column: str, bad: pd.Series, problem: str) -> None:
+    """Raise an error that names the first line on which `bad` is true, if there is one."""
+    if bad.any():
+        line = int(bad.idxmax())
+        value = frame.at[line, column]
+        cell = f"{quoted(value)} in" if value else "the empty cell in"
+        raise line_error(frame.attrs["name"], line, f"{cell} column {quoted(column)} {problem}")
+
+
+def _present(frame: pd.DataFrame, column: str, required: bool) -> pd.Series:
+    missing = frame[column].str.lower().isin(MISSING)
+    if required:
+        refuse(frame, column, missing, "gives no value. Fill it in, or remove the row.")
+    return frame[column][~missing]
+
+
+def to_numbers(frame: pd.DataFrame, column: str, *, required: bool = False) -> pd.Series:
+    """Floats, from decimal points or decimal commas. Empty cells and `NA` become NaN."""
+    text = _present(frame, column, required).str.replace("−", "-")
+    text = text.str.replace("([0-9])[ '’\u00a0\u202f]([0-9]{3})", r"\1\2", regex=True)
+    text = text.str.replace("([0-9])[ '’\u00a0\u202f]([0-9]{3})", r"\1\2", regex=True)
+    point = text.str.fullmatch(POINT_NUMBER + EXPONENT)
+    comma = text.str.fullmatch(COMMA_NUMBER + EXPONENT)
+    refuse(frame, column, ~point & ~comma, "is not a number. Correct it, or leave the cell empty.")
+    if _has_decimal_commas(frame, column, text, point, comma):
+        text = text.str.replace(".", "").str.replace(",", ".")
+    numbers = text.str.replace(",", "").astype("float64")
+    refuse(frame, column, np.isinf(numbers), "is too large a number. Correct it.")
+    return numbers.reindex(frame.index)
+
+
+def _has_decimal_commas(
+    frame: pd.DataFrame, column: str, text: pd.Series, point: pd.Series, comma: pd.Series
+) -> bool:
+    """`point` and `comma` say which cells can be read with that decimal mark."""
+    if not comma.all():
+        problem = "has a decimal comma, but other rows have decimal points. Use one or the other."
+        refuse(frame, column, ~point, problem)
+        return False
+    if not point.all():
+        return True
+    # Only cells such as 1,234 or 1.234 are left. Semicolons go with decimal commas.
+    semicolons = frame.attrs["separator"] == ";"
+    refuse(
+        frame,
+        column,
+        text.str.contains("." if semicolons else ",", regex=False),
+        "could have a decimal mark or a thousands separator. Remove thousands separators, "
+        "or add a 0 after the decimals.",
+    )
+    return semicolons
+
+
+def to_times(frame: pd.DataFrame, column: str, *, required: bool = False) -> pd.Series:
+    """Times in UTC, from Unix time or written dates. A time with no zone is taken as UTC."""
+    text = _present(frame, column, required)
+    compact_dates = text.str.fullmatch(r"(?:19|20)[0-9]{2}[01][0-9][0-3][0-9](?:[0-9]{6})?").all()
+    if not compact_dates and text.str.fullmatch(r"[0-9., ]+").all() and not _dated(text).any():
+        times = _unix_times(to_numbers(frame, column).dropna())
+    else:
+        times = _written_times(frame, column, text)
+    refuse(frame, column, times.isna(), "is not a time. Write it as 2024-03-31 14:05:00.")
+    return times.dt.as_unit("us").reindex(frame.index)
+
+
+def _dated(text: pd.Series) -> pd.Series:
+    return text.str.match(r"[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]")
+
+
+def _unix_times(numbers: pd.Series) -> pd.Series:
+    # 1e11 seconds is the year 5138, and 1e11 milliseconds is 1973: size gives the unit.
+    largest = numbers.max()
+    per_second = next((unit for unit in (1, 1e3, 1e6) if largest < 1e11 * unit), 1e9)
+    microseconds = (numbers * (1e6 / per_second)).round()
+    return pd.to_datetime(microseconds.where(microseconds < 1e17), unit="us", utc=True)
+
+
+def _written_times(frame: pd.DataFrame, column: str, text: pd.Series) -> pd.Series:
+    parts = text[text.str.match(DAY_AND_MONTH)].str.extract(DAY_AND_MONTH).astype(int)
+    day_first, month_first = parts[0] > 12, parts[1] > 12
+    if day_first.any():
+        problem = "has the month first, but other rows have the day first. Write it as 2024-03-31."
+        refuse(frame, column, month_first, problem)
+        text = text.str.replace(DAY_AND_MONTH, r"\2/\1/\3", regex=True)
+    elif not month_first.any():
+        problem = "could have the day or the month first. Write dates as 2024-03-31."
+        refuse(frame, column, parts[0] != parts[1], problem)
+    text = text.str.replace(DAY_AND_MONTH, r"\1/\2/\3", regex=True)
+    text = text.str.replace(r"^([0-9]{4})年([0-9]+)月([0-9]+)日", r"\1-\2-\3", regex=True)
+    # Without a year the parser would fill in today's date.
+    dated = text.where(_dated(text) | text.str.contains(r"[0-9]{4}|[A-Za-z]{3}-[0-9]{2}\b"))
+    return pd.to_datetime(dated, format="mixed", utc=True, errors="coerce")

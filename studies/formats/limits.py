@@ -1,0 +1,26 @@
+"""The stated limits on files. docs/files.md lists them."""
+
+MB = 1_000_000
+
+UPLOAD_BYTES = 2_000 * MB
+UNPACKED_BYTES = 20_000 * MB
+# Text packs to between a third and a fiftieth of its size; only filler packs far better.
+UNPACKED_RATIO = 200
+UNPACKED_ALWAYS_ALLOWED = 100 * MB
+# A workbook is held in memory whole.
+WORKBOOK_BYTES = 500 * MB
+# One line, table cell or document.
+RECORD_CHARACTERS = 20 * MB
+COLUMNS = 5_000
+KEY_CHARACTERS = 255
+
+QUESTIONNAIRE_CHARACTERS = 20 * MB
+YAML_CHARACTERS = 2 * MB
+YAML_DEPTH = 30
+# Counted with every alias written out.
+YAML_VALUES = 200_000
+
+
+def unpacked_limit(packed_bytes: int) -> int:
+    """The most bytes that a compressed file of this size may unpack to."""
+    return min(UNPACKED_BYTES, max(UNPACKED_ALWAYS_ALLOWED, packed_bytes * UNPACKED_RATIO))

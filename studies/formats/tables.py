@@ -1,0 +1,207 @@
+"""The one table reader: CSV and its relatives, and workbooks. Every cell stays text.
+
+`open_table` streams rows and needs no pandas; `read_table` gives a data frame, whose columns
+`studies.formats.columns` turns into numbers and times.
+"""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studies.errors import InputError
+from studies.formats import limits
+from studies.formats.rows import (
+    Row,
+    delimited_rows,
+    find_separator,
+    is_workbook,
+    workbook_sheets,
+)
+from studies.formats.text import line_error, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SAMPLE_ROWS = 50
+CHUNK_ROWS = 20_000
+
+
+def plain(name: str) -> str:
+    """A column name without case, spaces or punctuation: `User ID` and `user_id` are the same."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header, and rows of the same width that can be read once."""
+
+    name: str
+    separator: str  # empty for a workbook
+    header: Row
+    columns: list[str]
+    rows: Iterator[Row]
+
+    def without_header(self, names: Sequence[str]) -> "Table":
+        """The same table, when its first row turns out to be data. Names the first columns."""
+        numbered = [f"column {number}" for number in range(1, len(self.columns) + 1)]
+        columns = [*names, *numbered[len(names) :]][: len(numbered)]
+        return replace(self, columns=columns, rows=chain([self.header], self.rows))
+
+    def frame(self) -> "pd.DataFrame":
+        """Text columns, indexed by line number. `attrs` keeps the file's name for messages."""
+        import pandas as pd
+
+        def part(rows: list[Row]) -> pd.DataFrame:
+            lines = pd.Index([line for line, _ in rows], name="line", dtype="int64")
+            return pd.DataFrame([cells for _, cells in rows], lines, self.columns, dtype="str")
+
+        chunks = iter(lambda: list(islice(self.rows, CHUNK_ROWS)), [])
+        frame = pd.concat([part([]), *map(part, chunks)])
+        frame.attrs = {"name": self.name, "separator": self.separator}
+        return frame
+
+
+def read_table(
+    path: Path, *, encoding: str | None = None, expect: Iterable[str] = ()
+) -> "pd.DataFrame":
+    """A table as text columns, indexed by line number. An empty cell is an empty string."""
+    return open_table(path, encoding=encoding, expect=expect).frame()
+
+
+def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str] = ()) -> Table:
+    """Find the header and stream the rows below it.
+
+    `expect` lists names that the header may hold. They help to tell it from a title above it,
+    and to find the right sheet of a workbook.
+    """
+    expected = set(map(plain, expect)) - {""}
+
+    def known_names(cells: list[str]) -> int:
+        return len(expected.intersection(plain(cell[:100]) for cell in cells))
+
+    if is_workbook(path):
+        separator, rows = "", _sheet_rows(path, known_names)
+    else:
+        separator = find_separator(path, encoding, lambda cells: known_names(cells) > 0)
+        rows = delimited_rows(path, encoding, separator)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        raise InputError(f"{path.name}: the file is empty. Expected a header and rows below it.")
+    start = _header_position([cells for _, cells in sample], known_names)
+    line, header = sample[start]
+    # A blank name is a column only if there is something under it.
+    width = min(len(header), max(_extent(cells) for _, cells in sample[start:]))
+    margin = min(_margin(cells) for _, cells in sample[start:]) if not separator else 0
+    columns = _column_names(header[margin:width], path.name, line)
+    fitted = _fitted(chain(sample[start:], rows), margin, width, path.name)
+    return Table(path.name, separator, next(fitted), columns, fitted)
+
+
+def _sheet_rows(path: Path, known_names: Callable[[list[str]], int]) -> Iterator[Row]:
+    """The first of the sheets that hold the most expected names."""
+    best: Iterator[Row] = iter(())
+    most = (-1, False)
+    for _, rows in workbook_sheets(path):
+        if sample := list(islice(rows, SAMPLE_ROWS)):
+            names = max(known_names(cells) for _, cells in sample)
+            fit = (names, sum(sum(map(bool, cells)) > 1 for _, cells in sample) > 1)
+            if fit > most:
+                best, most = chain(sample, rows), fit
+    return best
+
+
+def _extent(cells: list[str]) -> int:
+    return max(position for position, cell in enumerate(cells, 1) if cell)
+
+
+def _margin(cells: list[str]) -> int:
+    return next(position for position, cell in enumerate(cells) if cell)
+
+
+def _header_position(sample: list[list[str]], known_names: Callable[[list[str]], int]) -> int:
+    """Skip titles and notes: they fill one cell, or stop short of the table's usual width."""
+    wide = [position for position, cells in enumerate(sample) if sum(map(bool, cells)) > 1]
+    if not wide:
+        return next((position for position, cells in enumerate(sample) if known_names(cells)), 0)
+    usual = min(
+        Counter(_extent(sample[position]) for position in wide).items(),
+        key=lambda pair: (-pair[1], pair[0]),
+    )[0]
+    first = next(position for position in wide if _extent(sample[position]) >= usual)
+    named = max(range(min(first + 5, len(sample))), key=lambda at: known_names(sample[at]))
+    # One known word lower down is more likely a value than a name.
+    enough = 1 if named <= first and named in wide else 2
+    return named if known_names(sample[named]) >= enough else first
+
+
+def _column_names(header: list[str], name: str, line: int) -> list[str]:
+    if len(header) > limits.COLUMNS:
+        problem = f"there are more than {limits.COLUMNS:,} columns, the limit. Remove some."
+        raise line_error(name, line, problem)
+    # A repeated name is an error only when that column is asked for: see `find_column`.
+    seen: Counter[str] = Counter()
+    columns = []
+    for number, cell in enumerate(header, 1):
+        seen[cell] += 1
+        repeated = f"{cell} (column {number})" if seen[cell] > 1 else cell
+        columns.append(repeated if cell else f"column {number}")
+    return columns
+
+
+def _fitted(rows: Iterable[Row], margin: int, width: int, name: str) -> Iterator[Row]:
+    for line, cells in rows:
+        if margin or len(cells) != width:
+            if any(cells[:margin]) or any(cells[width:]):
+                raise line_error(
+                    name,
+                    line,
+                    f"this row has cells outside the header's {width - margin} columns. Name "
+                    "every column, and put quotation marks around text that holds the separator.",
+                )
+            cells = cells[margin:width] + [""] * (width - len(cells))
+        yield line, cells
+
+
+def match_column(columns: Iterable[str], names: Iterable[str], source: str) -> str | None:
+    """The column that has the earliest of these names, in any letter case, if there is one."""
+    columns = list(columns)
+    for name in names:
+        found = [
+            column
+            for column in columns
+            if (plain(re.sub(r" \(column \d+\)$", "", column)) or column) == (plain(name) or name)
+        ]
+        if name in found and not any(" (column " in column for column in found):
+            return name
+        if len(found) > 1:
+            raise InputError(
+                f"{source}: {len(found)} columns are named {quoted(name)}. Rename one."
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def require_column(columns: Iterable[str], names: Sequence[str], source: str) -> str:
+    """As `match_column`, but a missing column is an error that suggests the nearest name."""
+    columns = list(columns)
+    found = match_column(columns, names, source)
+    if found is not None:
+        return found
+    by_plain = {plain(column): column for column in columns}
+    nearest = difflib.get_close_matches(plain(names[0]), by_plain, n=1)
+    hint = f" Did you mean {quoted(by_plain[nearest[0]])}?" if nearest else ""
+    listed = ", ".join(map(quoted, columns[:30])) + (", …" if len(columns) > 30 else "")
+    raise InputError(
+        f"{source}: there is no column {quoted(names[0])}.{hint} The columns are {listed}."
+    )
+
+
+def find_column(frame: "pd.DataFrame", *names: str) -> str:
+    """The name, as the file spells it, of the column with the earliest of these names."""
+    return require_column(frame.columns, names, frame.attrs["name"])

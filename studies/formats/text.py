@@ -1,0 +1,180 @@
+"""The one place that turns bytes into text. It streams, and imports nothing heavy."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, BinaryIO, TextIO
+
+from studies.errors import InputError
+from studies.formats import limits
+
+BLOCK = 1 << 20
+SAMPLE = 1 << 15
+# No encoding that we detect has a byte below 0x30 inside a character.
+INSIDE_CHARACTER = bytes(range(0x30, 0x100))
+UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def line_error(name: str, line: int, problem: str) -> InputError:
+    """An error that names its place."""
+    return InputError(f"{name}, line {line}: {problem}")
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a message."""
+    text = " ".join(str(value)[:200].split())
+    return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'
+
+
+class _Unpacked(io.RawIOBase):
+    """The content of a gzip file, refused once it passes the limit."""
+
+    def __init__(self, packed: BinaryIO, path: Path) -> None:
+        self.content = gzip.GzipFile(fileobj=packed)
+        self.path = path
+        self.limit = limits.unpacked_limit(path.stat().st_size)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self.content.readinto(buffer)
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise InputError(
+                f"{self.path.name}: the gzip file is damaged or cut short. Copy it again."
+            ) from None
+        if self.content.tell() > self.limit:
+            raise InputError(
+                f"{self.path.name}: unpacks to more than {self.limit // limits.MB:,} MB, the "
+                "limit for a compressed file of its size. Unpack it first, or split it."
+            )
+        return count
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Open a file, unpacking it if it is gzip, whatever its name says."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: this is a folder or a pipe. Give the path of a file.")
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from None
+    with file:
+        is_gzip = file.peek(2).startswith(b"\x1f\x8b")
+        yield io.BufferedReader(_Unpacked(file, path), BLOCK) if is_gzip else file
+
+
+def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
+    """The codec to read a stream with: the user's choice, or the one that its bytes point to."""
+    if chosen:
+        try:
+            "".encode(chosen)
+        except LookupError:
+            raise InputError(
+                f"{quoted(chosen)} is not a known encoding. Examples: utf-8, cp1252, gb18030."
+            ) from None
+        return "utf-8-sig" if codecs.lookup(chosen).name == "utf-8" else chosen
+    head = stream.read(BLOCK)
+    if head.startswith(UTF_16_MARKS):
+        return "utf-16"
+    if b"\0" in head[:1024]:
+        raise InputError(
+            f"{name}: this is not a text file, or is UTF-16 with no byte-order mark. "
+            "Save it as UTF-8 text, or choose its encoding."
+        )
+    sample = b"" if head.startswith(codecs.BOM_UTF8) else _non_ascii_words(head, stream)
+    if not sample:
+        return "utf-8-sig"
+
+    from charset_normalizer import from_bytes
+
+    # The threshold is lifted because a list of names or symbols is messy in any encoding.
+    matches = from_bytes(
+        sample,
+        cp_isolation=["utf_8", "cp1252", "gb18030"],
+        threshold=100,
+        preemptive_behaviour=False,
+    )
+    names = [match.encoding for match in matches]
+    return "utf-8-sig" if "utf_8" in names or not names else names[0]
+
+
+def _non_ascii_words(block: bytes, stream: IO[bytes]) -> bytes:
+    """Only these tell encodings apart, and the first may come at the very end of a file."""
+    sample = b""
+    while block and len(sample) < SAMPLE:
+        following = stream.read(BLOCK)
+        whole = (following and block.rstrip(INSIDE_CHARACTER)) or block
+        if not whole.isascii():
+            sample += b"".join(b" " + word for word in whole.split() if not word.isascii())
+        block = block[len(whole) :] + following
+    return sample
+
+
+def _undecodable(name: str, line: int, codec: str) -> InputError:
+    return line_error(
+        name,
+        line,
+        f"this is not {codec.removesuffix('-sig').upper()} text. "
+        "Save the whole file as UTF-8, or choose its encoding.",
+    )
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """Open a file as text, with no byte-order mark, and every line ending in `\\n`."""
+    with open_bytes(path) as stream:
+        codec = encoding_of(stream, path.name, encoding)
+    try:
+        with open_bytes(path) as stream, io.TextIOWrapper(stream, codec) as text:
+            yield text
+    except UnicodeError:
+        raise _undecodable(path.name, _first_bad_line(path, codec), codec) from None
+
+
+def _first_bad_line(path: Path, codec: str) -> int:
+    line = 1
+    with open_bytes(path) as stream, io.TextIOWrapper(stream, codec, errors="replace") as text:
+        while block := text.read(BLOCK):
+            good, bad, _ = block.partition("\ufffd")
+            line += good.count("\n")
+            if bad:
+                break
+    return line
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Yield each line, with its ending, and its number from 1."""
+    longest = limits.RECORD_CHARACTERS
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
+            if len(line) > longest:
+                problem = f"the line is longer than the limit of {longest:,} characters. Split it."
+                raise line_error(path.name, number, problem)
+            yield number, line
+
+
+def read_text(path: Path, encoding: str | None = None, *, limit: int) -> str:
+    """The whole of a file of at most `limit` characters."""
+    with open_text(path, encoding) as text:
+        content = text.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(f"{path.name}: longer than the limit of {limit:,} characters. Split it.")
+    return content
+
+
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of bytes that are already in memory, such as a member of a zip file."""
+    codec = encoding_of(io.BytesIO(content), name, encoding)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), codec).read()
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise _undecodable(name, line, codec) from None
