@@ -1,0 +1,105 @@
+"""The planned analysis: from a long table of measurements to a comparison of each outcome."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+import pandas as pd
+
+from evaluation.stats.contrasts import contrast, detailed, omnibus
+from evaluation.stats.descriptives import describe, uneven_missing
+from evaluation.stats.design import Design, Outcome
+from evaluation.stats.factorial import Factorial
+from evaluation.stats.inference import disagree, with_holm
+from evaluation.stats.messages import Message
+from evaluation.stats.order import check_order, order_warnings
+from evaluation.stats.results import Comparison, Contrast
+from evaluation.stats.sample import Sample
+
+COLUMNS = [
+    *("measure", "a", "b", "estimate", "se", "df", "p", "p_holm", "ci_low", "ci_high"),
+    *("t", "scale", "ratio", "ratio_low", "ratio_high"),
+    *("effect_size_name", "effect_size", "effect_size_low", "effect_size_high"),
+    *("margin", "p_equivalence", "method", "family", "verdict", "reason"),
+]
+
+
+def compare_conditions(
+    table: pd.DataFrame, design: Design, outcomes: Sequence[Outcome]
+) -> tuple[Comparison, ...]:
+    """Compare the conditions on each outcome, and return the results in the outcomes' order.
+
+    `table` has a row for each trial (or block) and measure, with the columns `measure`,
+    `participant`, `condition` and `value` (NaN if undefined). Optional columns are `task`,
+    `period` (sortable), one for each of the design's factors, and `lost`, which is true on
+    valueless rows that stand for trials that a participant never finished.
+
+    The contrasts of all primary outcomes are one Holm family; every other outcome is its own.
+    """
+    rows = table.groupby("measure", sort=False, observed=True).indices
+    results = [_compare(table.iloc[rows.get(o.name, [])], design, o) for o in outcomes]
+    primary = iter(with_holm([c for r in results if r.outcome.primary for c in r.contrasts]))
+    return tuple(
+        replace(
+            result,
+            contrasts=tuple(islice(primary, len(result.contrasts)))
+            if result.outcome.primary
+            else with_holm(result.contrasts),
+        )
+        for result in results
+    )
+
+
+def comparisons_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """A row for each contrast: the table of `comparisons.csv`. What is withheld is empty."""
+    rows = [_row(result.outcome, c) for result in comparisons for c in result.contrasts]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _compare(table: pd.DataFrame, design: Design, outcome: Outcome) -> Comparison:
+    sample = Sample(table, design, log=outcome.kind == "time")
+    descriptives = describe(sample)
+    contrasts = tuple(
+        detailed(sample, contrast(sample, a, b), outcome.margin) for a, b in design.pairs
+    )
+    factorial = Factorial(sample) if len(design.factors) > 1 else None
+    checks = check_order(sample)
+    warnings = [uneven_missing(descriptives), *order_warnings(checks)] + [
+        Message("welch_disagrees", {"a": c.a, "b": c.b})
+        for c in contrasts
+        if c.welch and disagree(c.test.p, c.welch.p)
+    ]
+    return Comparison(
+        outcome,
+        adjusted_for=tuple(sample.adjustments),
+        participants=len(sample.names),
+        descriptives=descriptives,
+        omnibus=omnibus(sample),
+        contrasts=contrasts,
+        terms=factorial.terms() if factorial else (),
+        simple_effects=factorial.simple_effects() if factorial else (),
+        checks=checks,
+        warnings=tuple(filter(None, warnings)),
+    )
+
+
+def _row(outcome: Outcome, c: Contrast) -> dict[str, object]:
+    row = vars(c.test) | {
+        "measure": outcome.name,
+        "a": c.a,
+        "b": c.b,
+        "p_holm": c.p_holm,
+        "scale": "log" if outcome.kind == "time" else "difference",
+        "margin": outcome.margin,
+        "p_equivalence": c.equivalence.p if c.equivalence else None,
+        "method": c.method,
+        "family": "primary" if outcome.primary else "exploratory",
+        "verdict": c.verdict,
+        "reason": str(c.test.withheld or ""),
+    }
+    for name, size in (("ratio", c.ratio), ("effect_size", c.effect_size)):
+        if size:
+            row |= {name: size.value, f"{name}_low": size.ci_low, f"{name}_high": size.ci_high}
+    if c.effect_size:
+        row["effect_size_name"] = "g_av" if c.paired else "hedges_g"
+    return row

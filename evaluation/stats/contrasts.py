@@ -1,0 +1,57 @@
+"""Conditions against each other: the planned pairs, and all of them at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evaluation.stats.effect_sizes import between_size, within_sizes
+from evaluation.stats.inference import as_ratio, equivalence, too_few, untestable, welch
+from evaluation.stats.results import Contrast, FTest, TTest
+from evaluation.stats.sample import Sample
+
+UNEQUAL_SPREAD = 2
+
+
+def contrast(sample: Sample, a: str, b: str) -> Contrast:
+    """The planned test of b − a, before any correction for its family."""
+    paired = sample.design.paired(a, b)
+    x, y = sample.pair(a, b)
+    few = too_few(min(len(x), len(y)), paired)
+    if not paired and not sample.adjustments and len(sample.y) == len(sample.names):
+        test = welch(x, y)
+        if reason := few or untestable(sample.y):
+            test = TTest(test.estimate, withheld=reason)
+        result = Contrast(a, b, paired, "welch", test)
+    else:
+        fit = sample.condition_fit(absorb=paired)
+        first, second = (fit.select("condition")[sample.design.conditions.index(c)] for c in (a, b))
+        result = Contrast(a, b, paired, "cr2", fit.t_test(second - first, few))
+    return replace(result, ratio=as_ratio(result.test)) if sample.log else result
+
+
+def detailed(sample: Sample, result: Contrast, margin: float | None) -> Contrast:
+    """Add effect sizes, the equivalence test and Welch's check to a test that was not withheld."""
+    if result.test.withheld:
+        return result
+    if margin is not None:
+        result = replace(result, equivalence=equivalence(result.test, margin))
+    x, y = sample.pair(result.a, result.b)
+    if result.paired:
+        g_av, d_z = within_sizes(x, y)
+        return replace(result, effect_size=g_av, d_z=d_z)
+    narrow, wide = sorted([x.std(ddof=1), y.std(ddof=1)])
+    checked = result.method == "cr2" and wide >= UNEQUAL_SPREAD * narrow
+    return replace(result, effect_size=between_size(x, y), welch=welch(x, y) if checked else None)
+
+
+def omnibus(sample: Sample) -> FTest | None:
+    """Whether the conditions that have values differ at all."""
+    has_value = ~np.isnan(sample.means)
+    present = has_value.any(axis=0)
+    if present.sum() < 3:
+        return None
+    paired = len(sample.design.arms) == 1
+    counted = has_value[has_value.sum(axis=1) > 1] if paired else has_value
+    fit = sample.condition_fit(absorb=paired)
+    weights = fit.select("condition")[present]
+    return fit.f_test(weights[1:] - weights[0], too_few(counted.sum(axis=0)[present].min(), paired))

@@ -1,0 +1,77 @@
+"""What the statistics need to know of a study: who met which conditions, and what was planned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+ALPHA = 0.05
+MIN_PARTICIPANTS = 6
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A column of the table. A `task` factor is an attribute of tasks, such as difficulty."""
+
+    name: str
+    levels: tuple[str, ...]
+    varies: Literal["within", "between", "task"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Conditions in the study's order, and the arms: the sets that one participant meets.
+
+    A within design has one arm, a between design has one for each condition, and a mixed design
+    lies between the two. Two or more `factors` add a factorial analysis. With a `control`, each
+    condition is compared with it alone.
+    """
+
+    conditions: tuple[str, ...]
+    arms: tuple[tuple[str, ...], ...]
+    factors: tuple[Factor, ...] = ()
+    control: str | None = None
+
+    @classmethod
+    def within(
+        cls, conditions: Sequence[str], factors: Sequence[Factor] = (), control: str | None = None
+    ) -> "Design":
+        return cls(tuple(conditions), (tuple(conditions),), tuple(factors), control)
+
+    @classmethod
+    def between(
+        cls, conditions: Sequence[str], factors: Sequence[Factor] = (), control: str | None = None
+    ) -> "Design":
+        return cls(tuple(conditions), tuple((c,) for c in conditions), tuple(factors), control)
+
+    @property
+    def kind(self) -> Literal["within", "between", "mixed"]:
+        if all(len(arm) == 1 for arm in self.arms):
+            return "between"
+        split = len(self.arms) > 1 or any(factor.varies == "between" for factor in self.factors)
+        return "mixed" if split else "within"
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The planned contrasts (a, b), each estimated as b − a. A control is always a."""
+        if self.control is not None:
+            return [(self.control, b) for b in self.conditions if b != self.control]
+        return list(combinations(self.conditions, 2))
+
+    def paired(self, a: str, b: str) -> bool:
+        return any(a in arm and b in arm for arm in self.arms)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A measure to compare.
+
+    `time` is modelled as its logarithm; `binary` and `proportion` differ from `continuous` only
+    in being read as percentage points. `margin` plans an equivalence test, in the outcome's units
+    (for time, the logarithm of a ratio).
+    """
+
+    name: str
+    kind: Literal["continuous", "binary", "proportion", "time"] = "continuous"
+    primary: bool = False
+    margin: float | None = None

@@ -1,0 +1,81 @@
+"""Sentences for the report: why a test is withheld, and what deserves a second look."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from studies.translatable import gettext_noop
+
+TEMPLATES = {
+    "too_few_in_arm": gettext_noop(
+        "Too few participants for a test: the smallest group has %(n)s, and %(minimum)s are needed."
+    ),
+    "too_few_paired": gettext_noop(
+        "Too few participants for a test: %(n)s have values in the conditions compared, "
+        "and %(minimum)s are needed."
+    ),
+    "too_few_df": gettext_noop(
+        "Too little information for a reliable test: %(df)s degrees of freedom, "
+        "and %(minimum)s are needed."
+    ),
+    "too_few_events": gettext_noop(
+        "The outcome is too one-sided for a test: it occurred %(events)s times in %(n)s, "
+        "and each result must occur at least %(minimum)s times."
+    ),
+    "constant": gettext_noop("Every value is the same, so there is nothing to test."),
+    "no_variance": gettext_noop(
+        "The effect does not vary between participants, so its uncertainty cannot be estimated."
+    ),
+    "singular": gettext_noop(
+        "The data vary too little, or have too few participants, to test these effects together."
+    ),
+    "confounded": gettext_noop(
+        "Not estimable: the effect is confounded with task, order, participant or another factor."
+    ),
+    "uneven_missing": gettext_noop(
+        "Missing values are uneven: %(high)s%% of rows in %(most)s and %(low)s%% in %(least)s. "
+        "The comparison may be biased."
+    ),
+    "order_effect": gettext_noop(
+        "Values change with position in the session. The estimates are adjusted for this."
+    ),
+    "carry_over": gettext_noop(
+        "A condition may affect the one that follows it. "
+        "Check the result against the estimate from the first block alone."
+    ),
+    "welch_disagrees": gettext_noop(
+        "%(a)s and %(b)s differ widely in spread, and Welch's test gives a different verdict."
+    ),
+    "rank_disagrees": gettext_noop("For %(a)s and %(b)s, the rank test gives a different verdict."),
+    "not_converged": gettext_noop("The mixed model did not converge; do not rely on it."),
+    "boundary": gettext_noop("The mixed model finds almost no variance between participants."),
+    "too_few_topics": gettext_noop("A test needs at least %(minimum)s topics; there are %(n)s."),
+    "no_votes": gettext_noop("Nobody preferred either side, so there is nothing to test."),
+    "sample_ratio": gettext_noop(
+        "The arms did not receive their planned shares of visitors (%(observed)s, against "
+        "%(expected)s expected). Results are withheld: check assignment and logging."
+    ),
+    "too_few_visitors": gettext_noop(
+        "Too early: results need %(minimum)s visitors in each arm, and the smallest has %(n)s."
+    ),
+    "too_few_visitor_events": gettext_noop(
+        "Too early: each arm needs %(minimum)s visitors with this event and %(minimum)s without it."
+    ),
+    "too_few_voters": gettext_noop(
+        "Too early: results need %(minimum)s visitors with a click, and there are %(n)s."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Message:
+    """Pages show `gettext(message.template) % message.values`; `str()` gives the English."""
+
+    code: str
+    values: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def template(self) -> str:
+        return TEMPLATES[self.code]
+
+    def __str__(self) -> str:
+        return self.template % self.values

@@ -1,0 +1,145 @@
+"""What a comparison returns. A number that cannot be given is None, never 0 or NaN."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from evaluation.stats.design import ALPHA, Outcome
+from evaluation.stats.messages import Message
+
+
+@dataclass(frozen=True)
+class TTest:
+    """An estimate with its unadjusted 95% interval. If `withheld`, at most `estimate` is set."""
+
+    estimate: float | None = None
+    se: float | None = None
+    df: float | None = None
+    t: float | None = None
+    p: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    withheld: Message | None = None
+
+
+@dataclass(frozen=True)
+class FTest:
+    f: float | None = None
+    df1: int | None = None
+    df2: float | None = None
+    p: float | None = None
+    withheld: Message | None = None
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    ci_low: float | None = None
+    ci_high: float | None = None
+
+
+@dataclass(frozen=True)
+class Equivalence:
+    """Two one-sided tests against ±margin, with the 90% interval that goes with them."""
+
+    margin: float
+    p: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True)
+class Descriptives:
+    """One condition, over the means of its `n` participants, in the outcome's own units."""
+
+    condition: str
+    n: int
+    mean: float | None
+    sd: float | None
+    median: float | None
+    ci_low: float | None
+    ci_high: float | None
+    rows_used: int
+    rows_undefined: int
+    rows_lost: int
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """b − a. For time, `test` is on the log scale and `ratio` is b / a.
+
+    `effect_size` is g_av if `paired` and Hedges' g if not. `welch` is the check that is added when
+    two arms differ widely in spread.
+    """
+
+    a: str
+    b: str
+    paired: bool
+    method: Literal["cr2", "welch"]
+    test: TTest
+    p_holm: float | None = None
+    ratio: Interval | None = None
+    effect_size: Interval | None = None
+    d_z: Interval | None = None
+    equivalence: Equivalence | None = None
+    welch: TTest | None = None
+
+    @property
+    def verdict(self) -> Literal["higher", "lower", "equivalent", "inconclusive", "withheld"]:
+        """How b stands to a, after Holm's correction."""
+        if self.p_holm is None or self.test.estimate is None:
+            return "withheld"
+        if self.p_holm < ALPHA:
+            return "higher" if self.test.estimate > 0 else "lower"
+        return "equivalent" if self.equivalence and self.equivalence.p < ALPHA else "inconclusive"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A main effect or an interaction. `effect` is set if it has one degree of freedom."""
+
+    factors: tuple[str, ...]
+    test: FTest
+    effect: TTest | None
+    p_holm: float | None = None
+
+
+@dataclass(frozen=True)
+class SimpleEffect:
+    """Level b − level a of one factor, `at` fixed (factor, level) values of the others."""
+
+    factor: str
+    a: str
+    b: str
+    at: tuple[tuple[str, str], ...]
+    test: TTest
+    p_holm: float | None = None
+
+
+@dataclass(frozen=True)
+class Checks:
+    """None where the design has no order. `first_block` is filled if carry-over is suspected."""
+
+    order: FTest | None
+    carry_over: FTest | None
+    first_block: tuple[Contrast, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Everything about one outcome. `omnibus` is None with fewer than three conditions."""
+
+    outcome: Outcome
+    adjusted_for: tuple[str, ...]
+    participants: int
+    descriptives: tuple[Descriptives, ...]
+    omnibus: FTest | None
+    contrasts: tuple[Contrast, ...]
+    terms: tuple[Term, ...]
+    simple_effects: tuple[SimpleEffect, ...]
+    checks: Checks
+    warnings: tuple[Message, ...]
+
+
+def defined(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
