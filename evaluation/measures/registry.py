@@ -64,6 +64,7 @@ class Measure:
     outcome: Outcome
     needs: tuple[str, ...]  # the questions or data without which it cannot be computed
     function: Callable[..., Any]
+    undefined: str = ""  # the reason to record where a function of arrays gives NaN
 
 
 _registered: dict[str, Measure] = {}
@@ -81,6 +82,7 @@ def measure(
     outcome: Outcome = "continuous",
     needs: tuple[str, ...] = (),
     name: str | None = None,
+    undefined: str = "",
 ) -> Callable[[Function], Function]:
     """Register a function as a measure, under `name` or else the function's own name."""
 
@@ -90,7 +92,18 @@ def measure(
             raise ValueError(f"{_registered[key].function.__module__} already registers {key}")
         function.__doc__ = function.__doc__ or definition
         _registered[key] = Measure(
-            key, label, definition, formula, range, level, better, family, outcome, needs, function
+            key,
+            label,
+            definition,
+            formula,
+            range,
+            level,
+            better,
+            family,
+            outcome,
+            needs,
+            function,
+            undefined,
         )
         return function
 

@@ -1,0 +1,237 @@
+"""Measures of ranked lists, with the names of ir_measures and the values of trec_eval.
+
+Each gives one value for each list. For a cutoff, pass `judged.top(k)`.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from evaluation.measures.averaging import Floats, divide
+from evaluation.measures.judged_lists import JudgedLists
+from evaluation.measures.registry import measure
+from studies.errors import InputError
+from studies.translatable import gettext_noop as _
+
+Gain = Literal["log2", "exp-log2"]
+
+ranking_measure = partial(measure, family="ranking", level="query", needs=("judgements",))
+
+
+@ranking_measure(
+    _("Precision"),
+    _("The share of the first k places that hold a relevant item. Empty places count against it."),
+    name="P",
+    formula="hits / k",
+)
+def precision(judged: JudgedLists) -> Floats:
+    return divide(judged.hits, judged.cutoff or judged.lengths, 0)
+
+
+@ranking_measure(
+    _("Average precision"),
+    _("The precision at each relevant item, averaged over all of them. A missed one adds 0."),
+    name="AP",
+    formula="Σ P@rank / relevant",
+)
+def average_precision(judged: JudgedLists) -> Floats:
+    return divide(judged.total(_precision_at_hits(judged)), judged.relevant, 0)
+
+
+@ranking_measure(
+    _("Interpolated precision"),
+    _("The best precision at or beyond a level of recall, written as IPrec@0.5."),
+    name="IPrec",
+    formula="max P@rank where recall ≥ level",
+)
+def interpolated_precision(judged: JudgedLists, *, recall: float = 0) -> Floats:
+    # trec_eval 9 rounds up in this way, and published figures follow it.
+    needed = np.floor(recall * judged.relevant + 0.9)[judged.query]
+    return judged.largest(
+        _precision_at_hits(judged) * (judged.above(judged.is_relevant) + 1 >= needed)
+    )
+
+
+def _precision_at_hits(judged: JudgedLists) -> Floats:
+    return judged.is_relevant * (judged.above(judged.is_relevant) + 1) / judged.rank
+
+
+@ranking_measure(
+    _("R-precision"),
+    _("Precision at the rank that equals the number of relevant items."),
+    name="Rprec",
+    formula="P@relevant",
+)
+def r_precision(judged: JudgedLists) -> Floats:
+    in_time = judged.is_relevant & (judged.rank <= judged.relevant[judged.query])
+    return divide(judged.total(in_time), judged.relevant, 0)
+
+
+@ranking_measure(
+    _("Reciprocal rank"),
+    _("One over the rank of the first relevant item, or 0 without one."),
+    name="RR",
+    formula="1 / first relevant rank",
+)
+def reciprocal_rank(judged: JudgedLists) -> Floats:
+    return judged.largest(judged.is_relevant / judged.rank)
+
+
+@ranking_measure(
+    _("Success"),
+    _("Whether the list holds any relevant item. Its mean is the top-k hit rate."),
+    name="Success",
+    formula="1 if hits > 0",
+    outcome="binary",
+)
+def success(judged: JudgedLists) -> Floats:
+    return (judged.hits > 0).astype(float)
+
+
+@ranking_measure(
+    _("Binary preference"),
+    _(
+        "How seldom items judged not relevant come before relevant ones. Unjudged items and "
+        "negative grades are ignored."
+    ),
+    name="Bpref",
+    formula="Σ (1 − min(non-relevant above, R) / min(R, N)) / R",
+)
+def bpref(judged: JudgedLists) -> Floats:
+    rejected = (judged.judged_grade >= 0) & (judged.judged_grade < judged.relevant_from)
+    bound = np.minimum(judged.relevant, judged.count_judgements(rejected))[judged.query]
+    penalty = divide(np.minimum(judged.above(rejected[judged.judgement]), bound), bound, 0)
+    return divide(judged.total(judged.is_relevant * (1 - penalty)), judged.relevant, 0)
+
+
+@ranking_measure(
+    _("Judged share"),
+    _("The share of the results that have a judgement. Where it is low, other scores are too."),
+    name="Judged",
+    formula="judged results / results",
+)
+def judged_share(judged: JudgedLists) -> Floats:
+    return divide(judged.total(np.ones(len(judged.rank))), judged.lengths, 0)
+
+
+@ranking_measure(
+    _("Cumulative gain"),
+    _("The sum of the results' grades. A negative grade gains nothing."),
+    name="CG",
+    formula="Σ grade",
+    range=(0, None),
+)
+def cumulative_gain(judged: JudgedLists) -> Floats:
+    return judged.total(judged.grade.clip(0))
+
+
+@ranking_measure(
+    _("Discounted cumulative gain"),
+    _("The sum of the results' gains, each discounted by its rank."),
+    name="DCG",
+    formula="Σ gain / log2(rank + 1); gain is the grade, or 2^grade − 1 with dcg=exp-log2",
+    range=(0, None),
+)
+def discounted_gain(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
+    grade = judged.grade.clip(0)
+    return judged.total((grade if dcg == "log2" else 2**grade - 1) / np.log2(judged.rank + 1))
+
+
+@ranking_measure(
+    _("Normalised discounted cumulative gain"),
+    _("DCG, over that of the best possible list."),
+    name="nDCG",
+    formula="DCG / ideal DCG",
+)
+def ndcg(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
+    return divide(discounted_gain(judged, dcg=dcg), discounted_gain(judged.ideal(), dcg=dcg), 0)
+
+
+@ranking_measure(
+    _("Expected reciprocal rank"),
+    _("One over the rank at which a reader is satisfied and stops, on average."),
+    name="ERR",
+    formula="Σ s / rank · Π earlier (1 − s); s = (2^grade − 1) / 2^max_rel",
+)
+def expected_reciprocal_rank(judged: JudgedLists, *, max_rel: float = 4) -> Floats:
+    if (highest := judged.judged_grade.max(initial=0)) > max_rel:
+        raise InputError(
+            f"ERR takes {max_rel:g} as the top grade, but the judgements reach {highest:g}. "
+            f"Write ERR(max_rel={highest:g})."
+        )
+    stops = (2 ** judged.grade.clip(0) - 1) / 2**max_rel
+    return judged.total(stops / judged.rank * np.exp(judged.above(np.log1p(-stops))))
+
+
+@ranking_measure(
+    _("Rank-biased precision"),
+    _("The rate at which a reader who goes on with probability p meets relevant items."),
+    name="RBP",
+    formula="(1 − p) Σ relevant · p^(rank − 1)",
+)
+def rank_biased_precision(judged: JudgedLists, *, p: float = 0.8) -> Floats:
+    return (1 - p) * judged.total(judged.is_relevant * p ** (judged.rank - 1.0))
+
+
+@ranking_measure(
+    _("α-nDCG"),
+    _("nDCG in which a subtopic gains less each time it is repeated. The ideal list is greedy."),
+    name="alpha_nDCG",
+    formula="gain = Σ subtopics (1 − α)^earlier results on the subtopic",
+    range=(0, None),
+    needs=("judgements", "subtopics"),
+)
+def alpha_ndcg(judged: JudgedLists, *, alpha: float = 0.5) -> Floats:
+    gained, ideal = np.zeros((2, len(judged)))
+    order = np.argsort(judged.judged_query, kind="stable")
+    groups = np.split(order, np.searchsorted(judged.judged_query[order], range(1, len(judged))))
+    bounds = np.searchsorted(judged.query, range(len(judged) + 1))
+    for query, group in enumerate(groups):
+        grades = [judged.subtopics[position] for position in group]
+        names = sorted(set().union(*grades))
+        covers = np.array([[row.get(name, -np.inf) for name in names] for row in grades])
+        covers = covers >= judged.relevant_from
+        results = slice(bounds[query], bounds[query + 1])
+        listed = covers[np.searchsorted(group, judged.judgement[results])]
+        gains = (listed * (1 - alpha) ** (listed.cumsum(axis=0) - listed)).sum(axis=1)
+        gained[query] = (gains / np.log2(judged.rank[results] + 1)).sum()
+        ideal[query] = _greedy_gain(covers[covers.any(axis=1)] * 1.0, alpha, judged.cutoff)
+    return divide(gained, ideal, 0)
+
+
+def _greedy_gain(covers: Floats, alpha: float, cutoff: int | None) -> float:
+    worth, total = np.ones(covers.shape[1]), 0.0
+    for rank in range(1, len(covers[:cutoff]) + 1):
+        gains = covers @ worth
+        best = gains.argmax()
+        total += gains[best] / np.log2(rank + 1)
+        worth *= 1 - alpha * covers[best]
+        covers[best] = 0
+    return total
+
+
+@ranking_measure(
+    _("Pooled recall"),
+    _("A system's relevant results, over the distinct ones of all the compared systems."),
+    formula="hits / |hits of any system|",
+    needs=("judgements", "compared_runs"),
+    undefined="nothing_found",
+)
+def pooled_recall(judged: JudgedLists, compared: Sequence[JudgedLists]) -> Floats:
+    found = np.zeros(len(judged.judged_grade), bool)
+    for system in (judged, *compared):
+        found[system.judgement[system.is_relevant]] = True
+    return divide(judged.hits, judged.count_judgements(found))
+
+
+@ranking_measure(
+    _("Pooled precision"),
+    _("A system's precision, over that of the best compared system for the same query."),
+    formula="P / max P",
+    needs=("judgements", "compared_runs"),
+    undefined="nothing_found",
+)
+def pooled_precision(judged: JudgedLists, compared: Sequence[JudgedLists]) -> Floats:
+    return divide(precision(judged), np.max([precision(s) for s in (judged, *compared)], axis=0))

@@ -1,0 +1,76 @@
+"""Errors of predicted ratings. The overall value is over all pairs, not a mean of users' means."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from evaluation.measures.averaging import Floats, Micro
+from evaluation.measures.judged_lists import Integers
+from evaluation.measures.registry import measure
+from studies.translatable import gettext_noop as _
+
+rating_measure = partial(
+    measure, family="rating", level="query", better="lower", undefined="no_prediction"
+)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The pairs of user and item that have both a predicted and an actual rating."""
+
+    users: int
+    user: Integers
+    predicted: Floats
+    actual: Floats
+
+    def mean_error(self, power: int, unit: float = 1) -> Micro:
+        errors = np.abs((self.predicted - self.actual) / unit) ** power
+        pairs = np.bincount(self.user, minlength=self.users).astype(float)
+        return Micro(np.bincount(self.user, errors, self.users).astype(float), pairs, 1 / power)
+
+
+@rating_measure(
+    _("Mean absolute error"),
+    _("The mean distance between predicted and actual ratings."),
+    name="MAE",
+    formula="mean |predicted − actual|",
+    range=(0, None),
+    needs=("predictions",),
+)
+def mae(predictions: Predictions) -> Micro:
+    return predictions.mean_error(1)
+
+
+@rating_measure(
+    _("Root mean squared error"),
+    _("As MAE, but large errors count for more."),
+    name="RMSE",
+    formula="√ mean (predicted − actual)²",
+    range=(0, None),
+    needs=("predictions",),
+)
+def rmse(predictions: Predictions) -> Micro:
+    return predictions.mean_error(2)
+
+
+@rating_measure(
+    _("Normalised mean absolute error"),
+    _("MAE, over the width of the declared rating scale."),
+    name="NMAE",
+    formula="MAE / (highest − lowest)",
+    needs=("predictions", "scale"),
+)
+def nmae(predictions: Predictions, scale: tuple[float, float]) -> Micro:
+    return predictions.mean_error(1, unit=scale[1] - scale[0])
+
+
+@rating_measure(
+    _("Normalised root mean squared error"),
+    _("RMSE, over the width of the declared rating scale."),
+    name="NRMSE",
+    formula="RMSE / (highest − lowest)",
+    needs=("predictions", "scale"),
+)
+def nrmse(predictions: Predictions, scale: tuple[float, float]) -> Micro:
+    return predictions.mean_error(2, unit=scale[1] - scale[0])
