@@ -12,6 +12,8 @@ STANDALONE = {
     "evaluate": "evaluation.offline.command",
     "compare": "evaluation.stats.command",
 }
+# These need no database, an empty one, or one that their parent has prepared.
+OWN_PREPARATION = {"questionnaire", "restore", "web"}
 
 
 def main() -> None:
@@ -32,7 +34,24 @@ def run_standalone(name: str, arguments: list[str]) -> None:
 
 
 def run_with_django() -> None:
-    from django.core.management import execute_from_command_line
+    import django
+    from django.core.management import execute_from_command_line, get_commands
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studyproject.settings")
+    django.setup()
+    if needs_database(sys.argv[1:], get_commands()):
+        from studyproject.database import prepare_database
+
+        prepare_database()
     execute_from_command_line()
+
+
+def needs_database(arguments: list[str], apps: dict[str, str]) -> bool:
+    if not arguments or {"-h", "--help"} & set(arguments) or arguments[0] in OWN_PREPARATION:
+        return False
+    return apps.get(arguments[0]) in (
+        "studyproject",
+        "studies",
+        "evaluation",
+        "django.contrib.auth",
+    )

@@ -1,16 +1,14 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.fixtures.missing import missing
+
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("site", "browser", "installation")]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-
-
-def missing(reason):
-    """Skip on a developer's machine; fail in CI, where a skip would hide a lost test."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")

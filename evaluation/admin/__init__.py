@@ -1,0 +1,1 @@
+"""The researcher's screens that need measures or statistics, one module each."""

@@ -1,0 +1,3 @@
+"""The researcher's screens, one module each."""
+
+from studies.admin import jobs  # noqa: F401

@@ -1,0 +1,89 @@
+"""Conditions on answers: when a question is shown, and which answers pass a check."""
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from studies.errors import InputError
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISON = re.compile(
+    r'\s*(\w+)\s*(==|!=|<=|>=|=|<|>)\s*(?:["“]([^"”]*)["”]|([^\s"“]+))(?:\s+(and|or)\s|\s*\Z)',
+    re.IGNORECASE,
+)
+
+
+class Given(NamedTuple):
+    """An answer as conditions see it: its number, and the labels chosen or the text typed."""
+
+    number: float | None = None
+    labels: Sequence[str] = ()
+
+
+class Comparison(NamedTuple):
+    key: str
+    sign: str
+    value: str
+
+    def holds(self, given: Given | None) -> bool:
+        """Nothing holds of a question that was not answered, not even `!=`."""
+        if given is None or (given.number is None and not given.labels):
+            return False
+        number = as_number(self.value)
+        if self.sign in ORDERINGS:
+            if given.number is None or number is None:
+                return False
+            return ORDERINGS[self.sign](given.number, number)
+        equal = self.value.casefold() in [label.casefold() for label in given.labels]
+        equal = equal or (number is not None and number == given.number)
+        return equal != (self.sign == "!=")
+
+
+def as_number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def parse_condition(text: str) -> list[list[Comparison]]:
+    """Alternatives, each a list of comparisons that must all hold: `and` binds before `or`."""
+    alternatives: list[list[Comparison]] = [[]]
+    at, text = 0, text.strip()
+    while at < len(text):
+        match = COMPARISON.match(text, at)
+        if not match:
+            raise InputError(
+                f'Cannot read "{text[at:]}". Write a question\'s key, a sign (=, !=, <, <=, >, >=) '
+                "and a value. Put a value with spaces in double quotes."
+            )
+        key, sign, quoted, bare, joiner = match.groups()
+        comparison = Comparison(key, sign, bare or quoted)
+        if sign in ORDERINGS and as_number(comparison.value) is None:
+            raise InputError(f'{sign} needs a number, and "{comparison.value}" is not one.')
+        alternatives[-1].append(comparison)
+        if joiner and joiner.lower() == "or":
+            alternatives.append([])
+        at = match.end()
+    return alternatives
+
+
+def keys_in(text: str) -> set[str]:
+    return {comparison.key for part in parse_condition(text) for comparison in part}
+
+
+def is_shown(text: str, answers: Mapping[str, Given]) -> bool:
+    return any(all(c.holds(answers.get(c.key)) for c in part) for part in parse_condition(text))
+
+
+def passes(accepted: Sequence[str], given: Given) -> bool:
+    """Whether an answer is one of the accepted ones, or inside all bounds such as `>= 18`."""
+    bounds, values = [], []
+    for line in accepted:
+        bound = re.fullmatch(r"(<=|>=|<|>)\s*(-?[\d.]+)", line)
+        if bound:
+            bounds.append(Comparison("", bound[1], bound[2]).holds(given))
+        else:
+            values.append(Comparison("", "=", line).holds(given))
+    return any(values) or (bool(bounds) and all(bounds))

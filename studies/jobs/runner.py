@@ -1,0 +1,77 @@
+"""Running a job on a worker: the claim, the lease and the outcome."""
+
+import logging
+import threading
+from contextvars import ContextVar
+from typing import Any
+
+from celery import Task
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from studies.errors import InputError
+from studies.jobs.queue import LEASE
+from studies.models import Job
+from studies.writing import writing
+
+logger = logging.getLogger(__name__)
+_claim: ContextVar[QuerySet[Job]] = ContextVar("claim")
+
+
+class JobTask(Task):
+    """Is sent a job's id, and calls the task's function with the job's arguments.
+
+    The function must be idempotent: if its worker dies, it runs again from the start.
+    """
+
+    typing = False
+
+    def __call__(self, job_id: int) -> None:
+        with writing():
+            claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+                state=Job.State.RUNNING,
+                attempts=F("attempts") + 1,
+                expires_at=timezone.now() + LEASE,
+            )
+            if not claimed:
+                return
+            job = Job.objects.get(pk=job_id)
+        # The attempt's number fences off a worker whose lease has passed to another.
+        claim = Job.objects.filter(pk=job_id, attempts=job.attempts)
+        done = threading.Event()
+        threading.Thread(target=renew_lease, args=[claim, done], daemon=True).start()
+        outer = _claim.set(claim)
+        outcome: dict[str, Any] = {"state": Job.State.FAILED}
+        try:
+            self.run(**job.arguments)
+            outcome = {"state": Job.State.DONE, "progress": 1}
+        except InputError as error:
+            outcome["error"] = str(error)
+        except Exception as error:
+            logger.exception("Job %s failed.", job_id)
+            outcome["error"] = f"{type(error).__name__}: {error}"
+        finally:
+            done.set()
+            _claim.reset(outer)
+        with writing():
+            claim.update(finished_at=timezone.now(), **outcome)
+
+
+def renew_lease(claim: QuerySet[Job], done: threading.Event) -> None:
+    while not done.wait(LEASE.total_seconds() / 4):
+        try:
+            with writing():
+                claim.update(expires_at=timezone.now() + LEASE)
+        except DatabaseError:
+            logger.exception("A lease could not be renewed.")
+        finally:
+            connection.close()
+
+
+def report_progress(share: float, message: str = "") -> None:
+    """Say how far the running job is, from 0 to 1. Outside a job this does nothing."""
+    claim = _claim.get(None)
+    if claim is not None:
+        with writing():
+            claim.update(progress=share, message=message)

@@ -1,0 +1,59 @@
+"""For commands: a temporary worker, and waiting for jobs."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+
+from studies.errors import InputError
+from studies.jobs.queue import UNFINISHED
+from studies.models import Job
+
+_workers: list[subprocess.Popen[bytes]] = []
+
+
+def start_command(*arguments: str) -> subprocess.Popen[bytes]:
+    """Start one of our own commands. Its standard input closes if this process dies."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "studyproject", *arguments],
+        cwd=settings.CODE,
+        stdin=subprocess.PIPE,
+        stdout=sys.__stderr__,
+    )
+
+
+@contextmanager
+def temporary_worker() -> Iterator[subprocess.Popen[bytes]]:
+    """A worker for the length of the block. Blocks inside it share the same one."""
+    if _workers:
+        yield _workers[0]
+        return
+    worker = start_command("worker", "--attached")
+    _workers.append(worker)
+    try:
+        yield worker
+    finally:
+        _workers.clear()
+        worker.communicate()
+
+
+def wait_for(first: Job) -> None:
+    """Wait for this job and the later ones about its subject. Raise InputError if one fails."""
+    jobs = Job.objects.filter(pk=first.pk)
+    if first.subject:
+        jobs = Job.objects.filter(subject=first.subject, pk__gte=first.pk)
+    said = ""
+    with temporary_worker() as worker:
+        while pending := list(jobs.exclude(state=Job.State.DONE).order_by("pk")):
+            for job in pending:
+                if job.state not in UNFINISHED:
+                    raise InputError(job.error)
+            if worker.poll() is not None:
+                raise InputError("The worker stopped. Run the command again to carry on.")
+            line = f"{pending[0]}: {pending[0].progress:.0%} {pending[0].message}".strip()
+            if line != said and pending[0].state == Job.State.RUNNING:
+                print(said := line, file=sys.stderr)
+            time.sleep(0.1)

@@ -1,0 +1,41 @@
+"""The stored form of designs, systems, participants and the log."""
+
+from studies.models.answers import Answer, Familiarity, KnownItem, Preference, SampledItem
+from studies.models.collection import Collection, Item, Judgement, Topic
+from studies.models.design import Condition, Task
+from studies.models.job import Job
+from studies.models.log import Event, Listing
+from studies.models.participant import Invitation, OutsideId, Participant, Tally, Trial
+from studies.models.questionnaire import Question, Questionnaire
+from studies.models.study import Ask, Ending, Revision, Study
+from studies.models.system import AllowedHost, System
+
+__all__ = [
+    "AllowedHost",
+    "Answer",
+    "Ask",
+    "Collection",
+    "Condition",
+    "Ending",
+    "Event",
+    "Familiarity",
+    "Invitation",
+    "Item",
+    "Job",
+    "Judgement",
+    "KnownItem",
+    "Listing",
+    "OutsideId",
+    "Participant",
+    "Preference",
+    "Question",
+    "Questionnaire",
+    "Revision",
+    "SampledItem",
+    "Study",
+    "System",
+    "Tally",
+    "Task",
+    "Topic",
+    "Trial",
+]

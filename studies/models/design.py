@@ -1,0 +1,161 @@
+"""The conditions that a study compares, and the tasks done under them."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from studies.models.fields import LinesField, PairsField
+from studies.models.study import Study
+from studies.models.system import System
+
+
+class Condition(models.Model):
+    class Interface(models.TextChoices):
+        SEARCH = "search", _("Search")
+        BROWSE = "browse", _("Browse and recommend")
+        CHAT = "chat", _("Chat")
+        JUDGE = "judge", _("Judge every item of a list")
+
+    class Layout(models.TextChoices):
+        LIST = "list", _("List")
+        GRID = "grid", _("Grid")
+
+    study = models.ForeignKey(Study, models.CASCADE, "conditions")
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=0, help_text=_("The first condition is the baseline in the report.")
+    )
+    name = models.CharField(
+        _("name"), max_length=60, help_text=_("Used in the report. Participants never see it.")
+    )
+    system = models.ForeignKey(
+        System,
+        models.PROTECT,
+        "conditions",
+        null=True,
+        blank=True,
+        verbose_name=_("system"),
+        help_text=_("What answers the participant's requests."),
+    )
+    levels = PairsField(
+        _("factor levels"),
+        help_text=_("With several factors: factor = level, one a line, such as layout = grid."),
+    )
+    interface = models.CharField(
+        _("interface"),
+        max_length=10,
+        choices=Interface,
+        default=Interface.SEARCH,
+        help_text=_("What the participant works with."),
+    )
+    layout = models.CharField(
+        _("layout"),
+        max_length=10,
+        choices=Layout,
+        default=Layout.LIST,
+        help_text=_("One column of results, or a grid of cards."),
+    )
+    page_size = models.PositiveSmallIntegerField(
+        _("results per page"),
+        default=10,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text=_("In chat, the number of sources for each answer."),
+    )
+    snippet_length = models.PositiveSmallIntegerField(
+        _("snippet length"),
+        default=200,
+        validators=[MaxValueValidator(2000)],
+        help_text=_("Characters of text under each title. 0 shows titles alone."),
+    )
+    facets = LinesField(
+        _("facets"), help_text=_("Columns of the collection to filter by, one a line.")
+    )
+    sorts = LinesField(_("sort by"), help_text=_("Columns that people may sort by, one a line."))
+    rounds = models.PositiveSmallIntegerField(
+        _("rounds"),
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(20)],
+        help_text=_("Browse only: lists of recommendations, each informed by the marks so far."),
+    )
+    catalogue = models.BooleanField(
+        _("offer the whole catalogue"),
+        default=False,
+        help_text=_(
+            "Browse only: people may also search the catalogue and ask for more like an item. "
+            "What they load there counts as retrieved."
+        ),
+    )
+    instructions = models.TextField(
+        _("instructions"),
+        blank=True,
+        help_text=_("An optional page before this condition's tasks."),
+    )
+
+    class Meta:
+        ordering = ["position", "pk"]
+        verbose_name = _("condition")
+        verbose_name_plural = _("conditions")
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_condition")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Task(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, "tasks")
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=0, help_text=_("Lower numbers are listed first.")
+    )
+    name = models.CharField(
+        _("name"), max_length=60, help_text=_("Used in the report and the exports.")
+    )
+    text = models.TextField(
+        _("task text"), help_text=_("What the participant is to look for. It stays in view.")
+    )
+    topic = models.CharField(
+        _("topic id"),
+        max_length=200,
+        blank=True,
+        help_text=_("Optional: the collection's topic whose judgements apply to this task."),
+    )
+    practice = models.BooleanField(
+        _("practice"),
+        default=False,
+        help_text=_("Done once with each new interface, and left out of every measure."),
+    )
+    min_seconds = models.PositiveIntegerField(
+        _("shortest time"), default=0, help_text=_("Seconds before the task can be finished.")
+    )
+    max_seconds = models.PositiveIntegerField(
+        _("time limit"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text=_("Seconds after which the task ends by itself. Empty means no limit."),
+    )
+    known_items = LinesField(
+        _("checklist or planted items"),
+        help_text=_("Item ids, one a line, if known items come by checklist or planting."),
+    )
+    answer_key = LinesField(
+        _("answer key"),
+        help_text=_("Accepted answers, one a line. Letter case and punctuation do not matter."),
+    )
+    attributes = PairsField(
+        _("attributes"),
+        help_text=_("Optional: name = value, such as difficulty = hard. Each becomes a factor."),
+    )
+
+    class Meta:
+        ordering = ["position", "pk"]
+        verbose_name = _("task")
+        verbose_name_plural = _("tasks")
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_task")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        limit, least = self.max_seconds, self.min_seconds
+        if isinstance(limit, int) and isinstance(least, int) and limit < least:
+            raise ValidationError({"max_seconds": _("The limit is below the shortest time.")})

@@ -1,0 +1,375 @@
+"""A study: what it measures, how it is designed, and how it recruits."""
+
+import secrets
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from studies.models.collection import Collection
+from studies.models.fields import LinesField, PairsField
+from studies.models.ownership import Owned
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Ask(models.TextChoices):
+    """What SeekLab asks by itself, when a chosen measure needs it."""
+
+    EXPECTED = "expected", _("how many relevant items they expect")
+    KNOWN = "known", _("which relevant items they know")
+    KNEW_FOUND = "knew_found", _("whether they knew the items that they found")
+    KNEW_LISTED = "knew_listed", _("whether they knew a sample of the listed items")
+
+
+class Study(Owned):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        PILOT = "pilot", _("Pilot")
+        RECRUITING = "recruiting", _("Recruiting")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+
+    class Design(models.TextChoices):
+        WITHIN = "within", _("Within participants: everyone meets every condition")
+        BETWEEN = "between", _("Between participants: each person meets one condition")
+        MIXED = "mixed", _("Mixed: some factors between, the others within")
+        SIDE_BY_SIDE = "side_by_side", _("Side by side: two conditions' lists at once")
+
+    class Order(models.TextChoices):
+        WILLIAMS = "williams", _("Counterbalanced (Williams squares)")
+        RANDOM = "random", _("Random for each participant")
+        FIXED = "fixed", _("As listed")
+
+    class KnownMode(models.TextChoices):
+        RECALL = "recall", _("Recall: they type the items that they know")
+        CHECKLIST = "checklist", _("Checklist: they tick items on the task's list")
+        PLANTED = "planted", _("Planted: they are shown the task's list")
+        HELD_BACK = "held_back", _("Held back: part of what they liked in onboarding")
+
+    class AskWhen(models.TextChoices):
+        FIRST = "first", _("For all tasks, before any system is used")
+        EACH = "each", _("Just before each task")
+
+    class Marks(models.TextChoices):
+        BINARY = "binary", _("Relevant or not")
+        GRADED = "graded", _("Graded, from 0 to 3")
+
+    class Writing(models.TextChoices):
+        NONE = "none", _("Nothing")
+        NOTES = "notes", _("Notes")
+        ANSWER = "answer", _("An answer to the task")
+
+    class Onboarding(models.TextChoices):
+        NONE = "none", _("None")
+        LIKES = "likes", _("They pick items that they like")
+        RATINGS = "ratings", _("They rate items from 1 to 5")
+
+    class Valued(models.TextChoices):
+        FOUND = "found", _("Marked relevant")
+        OPENED = "opened", _("Opened")
+
+    class Contrasts(models.TextChoices):
+        PAIRS = "pairs", _("Every pair of conditions")
+        CONTROL = "control", _("Each condition against the first")
+
+    class Recruitment(models.TextChoices):
+        OPEN = "open", _("One open link")
+        LINKS = "links", _("Single-use links")
+        PROLIFIC = "prolific", _("Prolific")
+        SONA = "sona", _("SONA")
+
+    slug = models.SlugField(
+        _("short name"), unique=True, help_text=_("Names the study in commands and file names.")
+    )
+    title = models.CharField(
+        _("title"),
+        max_length=200,
+        help_text=_("For you and the report. Participants never see it."),
+    )
+    public_title = models.CharField(
+        _("title for participants"),
+        max_length=200,
+        blank=True,
+        help_text=_("Heads every page. It should not hint at what you compare."),
+    )
+    language = models.CharField(
+        _("language"),
+        max_length=10,
+        choices=[("en", "English"), ("zh-hans", "简体中文")],
+        default="en",
+        help_text=_("The language of the participants' pages and of the report."),
+    )
+    collection = models.ForeignKey(
+        Collection,
+        models.PROTECT,
+        "studies",
+        null=True,
+        blank=True,
+        verbose_name=_("collection"),
+        help_text=_(
+            "Known items are matched against it, and its judgements score the tasks. "
+            "Leave it empty if all items come from an outside system."
+        ),
+    )
+    consent = models.TextField(
+        _("consent text"),
+        blank=True,
+        help_text=_(
+            "What people read before they agree: the purpose, what is recorded, how long it "
+            "takes and whom to contact. Markdown works."
+        ),
+    )
+    debrief = models.TextField(
+        _("debrief text"), blank=True, help_text=_("Shown at the end, above the completion code.")
+    )
+
+    design = models.CharField(
+        _("design"),
+        max_length=20,
+        choices=Design,
+        default=Design.WITHIN,
+        help_text=_("Within participants needs far fewer people, but a task for each condition."),
+    )
+    between_factors = LinesField(
+        _("factors between participants"),
+        help_text=_(
+            "Mixed designs only: the factors of which a person meets one level, one a line."
+        ),
+    )
+    order = models.CharField(
+        _("order"),
+        max_length=20,
+        choices=Order,
+        default=Order.WILLIAMS,
+        help_text=_("The order of conditions and tasks. Counterbalancing cancels out learning."),
+    )
+    tasks_per_condition = models.PositiveSmallIntegerField(
+        _("tasks per condition"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text=_("Leave it empty to share all tasks evenly among a person's conditions."),
+    )
+    final_preference = models.BooleanField(
+        _("ask for a final preference"),
+        default=False,
+        help_text=_("At the end, people choose between System A, System B and so on."),
+    )
+
+    known_mode = models.CharField(
+        _("known items"),
+        max_length=20,
+        choices=KnownMode,
+        default=KnownMode.RECALL,
+        help_text=_("How coverage learns what a person knows already. A checklist primes them."),
+    )
+    ask_when = models.CharField(
+        _("ask for expectations"),
+        max_length=10,
+        choices=AskWhen,
+        default=AskWhen.FIRST,
+        help_text=_("People who have met a bad system expect less, which would flatter it."),
+    )
+    marks = models.CharField(
+        _("marks"),
+        max_length=10,
+        choices=Marks,
+        default=Marks.BINARY,
+        help_text=_("How participants judge an item."),
+    )
+    threshold = models.PositiveSmallIntegerField(
+        _("lowest relevant grade"),
+        default=2,
+        validators=[MinValueValidator(1), MaxValueValidator(3)],
+        help_text=_("With graded marks, an item counts as found from this grade up."),
+    )
+    ask_reason = models.BooleanField(
+        _("offer a reason for each mark"),
+        default=False,
+        help_text=_("Shows an optional line of text under a marked item."),
+    )
+    writing = models.CharField(
+        _("writing during a task"),
+        max_length=10,
+        choices=Writing,
+        default=Writing.NONE,
+        help_text=_("A box beside the results. An answer is scored against the task's answer key."),
+    )
+    onboarding = models.CharField(
+        _("onboarding"),
+        max_length=10,
+        choices=Onboarding,
+        default=Onboarding.NONE,
+        help_text=_("How recommenders learn a participant's taste."),
+    )
+    onboarding_count = models.PositiveSmallIntegerField(
+        _("items to like"),
+        default=8,
+        validators=[MinValueValidator(2), MaxValueValidator(100)],
+        help_text=_("How many items a person must like (or rate 4 or 5) in onboarding."),
+    )
+    held_back_share = models.FloatField(
+        _("share held back"),
+        default=0.4,
+        validators=[MinValueValidator(0.1), MaxValueValidator(0.9)],
+        help_text=_("The part of the liked items that recommenders never see, from 0.1 to 0.9."),
+    )
+
+    measures = LinesField(
+        _("measures"), help_text=_("Participants are asked only what these measures need.")
+    )
+    primary_measures = LinesField(
+        _("primary measures"),
+        help_text=_("Up to three, fixed at launch. All others are reported as exploratory."),
+    )
+    contrasts = models.CharField(
+        _("comparisons"),
+        max_length=10,
+        choices=Contrasts,
+        default=Contrasts.PAIRS,
+        help_text=_("With three or more conditions, fewer comparisons give more power."),
+    )
+    margins = PairsField(
+        _("equivalence margins"),
+        help_text=_(
+            "To show that a difference is too small to matter, give measure = margin in the "
+            "measure's own units, such as satisfaction = 0.5."
+        ),
+    )
+    valued = models.CharField(
+        _("what serendipity counts as valued"),
+        max_length=10,
+        choices=Valued,
+        default=Valued.FOUND,
+        help_text=_("An unknown item is serendipitous if it is also valued in this way."),
+    )
+    exclusion_rules = LinesField(
+        _("exclusion rules"),
+        help_text=_("Anyone with one of these quality flags is excluded. Fixed at launch."),
+    )
+    target = models.PositiveIntegerField(
+        _("participants wanted"),
+        default=24,
+        validators=[MinValueValidator(1)],
+        help_text=_("Recruiting stops here. Drop-outs and exclusions are replaced."),
+    )
+
+    recruitment = models.CharField(
+        _("recruitment"),
+        max_length=10,
+        choices=Recruitment,
+        default=Recruitment.OPEN,
+        help_text=_("Where participants come from."),
+    )
+    strata = LinesField(
+        _("strata"),
+        help_text=_("Optional groups, one a line. Conditions are balanced within each group."),
+    )
+    strata_question = models.CharField(
+        _("question for strata"),
+        max_length=300,
+        blank=True,
+        help_text=_("Asked with consent, unless the link ends in ?stratum= and a group's name."),
+    )
+    idle_minutes = models.PositiveIntegerField(
+        _("minutes until a drop-out"),
+        default=60,
+        validators=[MinValueValidator(1)],
+        help_text=_("After this long without activity, a person's place goes to someone else."),
+    )
+    retention_date = models.DateField(
+        _("erase outside ids on"),
+        null=True,
+        blank=True,
+        help_text=_("On this day, Prolific and SONA ids and the names on links are erased."),
+    )
+
+    state = models.CharField(
+        _("state"), max_length=20, choices=State, default=State.DRAFT, editable=False
+    )
+    # The newest Revision's number; 0 until launch. Participants' pages are cached by it.
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    # The values of Ask that the chosen measures need. `evaluation` sets it with the measures.
+    asks = LinesField(editable=False)
+    # The slug might give the hypothesis away, so the participants' link has a key of its own.
+    key = models.CharField(max_length=40, unique=True, default=new_key, editable=False)
+    simulation_key = models.CharField(max_length=40, default=new_key, editable=False)
+
+    class Meta:
+        verbose_name = _("study")
+        verbose_name_plural = _("studies")
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def launched(self) -> bool:
+        return self.revision > 0
+
+    @property
+    def found_from(self) -> int:
+        """The lowest mark at which an item counts as found."""
+        return self.threshold if self.marks == self.Marks.GRADED else 1
+
+    @property
+    def entry_path(self) -> str:
+        return reverse("participation:enter", args=[self.key])
+
+    @property
+    def derived_folder(self) -> str:
+        """Where every file made from participants' data lives in storage. Erasure empties it."""
+        return f"derived/{self.pk}"
+
+
+class Revision(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, "revisions")
+    number = models.PositiveIntegerField()
+    protocol = models.TextField()
+    digest = models.CharField(max_length=64)
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_revision")]
+
+
+class Ending(models.Model):
+    """What a participant is given on leaving the study in one way."""
+
+    class Outcome(models.TextChoices):
+        COMPLETED = "completed", _("Completed")
+        SCREENED_OUT = "screened_out", _("Screened out")
+        DECLINED = "declined", _("Did not consent")
+        FULL = "full", _("The study was full")
+
+    study = models.ForeignKey(Study, models.CASCADE, "endings")
+    outcome = models.CharField(
+        _("outcome"), max_length=20, choices=Outcome, help_text=_("How the person left the study.")
+    )
+    code = models.CharField(
+        _("completion code"),
+        max_length=50,
+        blank=True,
+        help_text=_(
+            "From Prolific. Left empty, each person who completes gets a code of their own."
+        ),
+    )
+    url = models.URLField(
+        _("return address"),
+        max_length=1000,
+        blank=True,
+        help_text=_("Where to send them. In a SONA credit address, XXXX becomes the survey code."),
+    )
+
+    class Meta:
+        verbose_name = _("ending")
+        verbose_name_plural = _("endings")
+        constraints = [models.UniqueConstraint(fields=["study", "outcome"], name="one_ending")]
+
+    def __str__(self) -> str:
+        return self.get_outcome_display()

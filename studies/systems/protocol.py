@@ -1,0 +1,76 @@
+"""What every test system is: a request in, a ranked list out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+
+class SystemFailure(Exception):
+    """The system gave no usable answer. The message is for the researcher, and holds no key."""
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str = ""
+    offset: int = 0
+    limit: int = 10
+    snippet_length: int = 200
+    # Values of one column are alternatives; all columns must match.
+    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The columns whose values are to be counted.
+    facets: Sequence[str] = ()
+    # A column, with a leading "-" for descending order. Empty is by relevance.
+    sort: str = ""
+    similar_to: str = ""
+    # The task's topic, for systems that answer from a run file or from judgements.
+    topic: str = ""
+    # The participant's pseudonym, and their seed for anything random.
+    participant: str = ""
+    seed: int = 0
+    # What is known of their taste, from 1 to 5. Recommenders never return these items.
+    ratings: Mapping[str, float] = field(default_factory=dict)
+    # Items of earlier rounds, which recommenders do not return either.
+    exclude: Sequence[str] = ()
+    # The chat so far, as (question, answer).
+    history: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Everything here is plain text, and is escaped wherever it is shown."""
+
+    item: str
+    title: str = ""
+    # Pieces of text, each with whether it is highlighted.
+    snippet: Sequence[tuple[str, bool]] = ()
+    image: str = ""
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    score: float = 0.0
+    # Only for items from outside, which no local collection holds.
+    text: str = ""
+    url: str = ""
+    # In an interleaved list, whose pick this is: "base", "other" or nobody's.
+    team: str = ""
+
+
+@dataclass(frozen=True)
+class Response:
+    hits: Sequence[Hit] = ()
+    # None where the system does not say.
+    total: int | None = None
+    facets: Mapping[str, Sequence[tuple[str, int]]] = field(default_factory=dict)
+    # A chat answer, in which [1] cites the first hit.
+    answer: str = ""
+    # Something for the researcher, such as that the results are partial.
+    notice: str = ""
+    # Seconds for which the list is to be withheld. No thread sleeps through them.
+    delay: float = 0.0
+
+
+class TestSystem(Protocol):
+    @property
+    def slow(self) -> bool:
+        """Whether a call can wait on something outside, and so needs a thread of its own."""
+
+    def respond(self, request: Request) -> Response:
+        """Answer, from any thread, or raise SystemFailure."""

@@ -1,0 +1,13 @@
+"""The Celery application."""
+
+from celery import Celery
+from kombu.transport.sqlalchemy import Transport
+
+# As a transport option this would be passed on to SQLAlchemy, which rejects it.
+Transport.polling_interval = 0.05
+
+app = Celery("seeklab")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks(["studies", "studies.systems", "studies.live", "studies.simulation"])
+app.autodiscover_tasks(["evaluation", "evaluation.pipeline", "evaluation.online"])
+app.set_default()

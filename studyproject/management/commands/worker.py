@@ -1,0 +1,47 @@
+import logging
+import os
+import threading
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+from django.db import close_old_connections
+from filelock import FileLock
+
+from studies.jobs.queue import sweep
+from studyproject.celery import app
+from studyproject.serving import end_with_parent
+
+
+def keep_sweeping() -> None:
+    while True:
+        time.sleep(5)
+        try:
+            close_old_connections()
+            sweep()
+        except Exception:
+            logging.getLogger(__name__).exception("The sweep failed, and will try again.")
+
+
+class Command(BaseCommand):
+    help = "Run one Celery worker. `serve` starts its own; add more on other machines."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--attached", action="store_true", help="end when standard input closes"
+        )
+
+    def handle(self, *args: Any, attached: bool, **options: Any) -> None:
+        if attached:
+            end_with_parent()
+        if hasattr(os, "nice"):
+            os.nice(10)  # Participants' pages come before any job.
+        # Workers that start together would each try to create the broker's tables.
+        with FileLock(settings.DATA / "broker.lock"), app.connection_for_write() as broker:
+            app.amqp.queues[app.conf.task_default_queue](broker.default_channel).declare()
+        threading.Thread(target=keep_sweeping, daemon=True).start()
+        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.worker_main(["--quiet", "worker", "--pool=solo", *quiet])

@@ -1,0 +1,18 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.utils.translation import gettext_lazy as _
+from django.views.generic import RedirectView
+
+from studyproject.health import health
+
+admin.site.site_header = admin.site.site_title = "SeekLab"
+admin.site.index_title = _("Home")
+admin.site.site_url = None
+
+urlpatterns = [
+    path("", include("studies.participation.urls")),
+    path("admin/", admin.site.urls),
+    path("language/", include("django.conf.urls.i18n")),
+    path("health", health),
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+]

@@ -1,0 +1,13 @@
+"""Loaded before Django's settings, so that no test can touch a real data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["SEEKLAB_DATA"] = tempfile.mkdtemp(prefix="seeklab-test-")
+atexit.register(shutil.rmtree, os.environ["SEEKLAB_DATA"], ignore_errors=True)
+for name in ("SEEKLAB_URL", "SEEKLAB_FILES", "CELERY_BROKER_URL"):
+    os.environ.pop(name, None)
+# Playwright keeps an event loop in the main thread, which Django takes for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
