@@ -1,0 +1,132 @@
+"""Judgements: how relevant each item is to a query, or what a user did with it in held-out data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from studies.errors import InputError
+from studies.formats import pair_tables as tables
+from studies.formats.pairs import Pairs, ranking_order
+from studies.formats.text import quoted
+from studies.formats.trec_lines import Block, read_pairs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LAYOUTS = {3: ["query", "document", "grade"], 4: ["query", "subtopic", "document", "grade"]}
+EXPECTED = {3: "Expected: query, document, grade.", 4: "Expected: query, 0, document, grade."}
+SWAPPED = "This looks like a run: give the judgements first and the runs after them."
+SUBTOPIC = ("subtopic", "subtopic_id", "aspect", "intent", "iteration")
+TIME = ("timestamp", "time", "date", "datetime")
+
+
+@dataclass(frozen=True)
+class Judgements(Pairs):
+    """One row for each judged pair, by query. `values` are the grades."""
+
+    # For each row, its grade for each subtopic. The row's own grade is the highest of them.
+    subtopics: Sequence[Mapping[str, float]] = ()
+    graded: bool = True  # False: only the relevant items were listed, and each has grade 1
+
+
+def read_judgements(
+    source: tables.Source,
+    *,
+    subtopics: bool = False,
+    name: str = "judgements",
+    encoding: str | None = None,
+) -> Judgements:
+    """Read TREC's four columns, the classic three, BEIR, a table, a data frame or a dict.
+
+    With `subtopics`, the second of four columns names one, and a document may repeat.
+    `name` is for a source that is not a file.
+    """
+    if isinstance(source, Mapping):
+        pairs, labels = tables.mapping_pairs(source, name, lambda length: [1] * length), []
+        graded = all(isinstance(inner, Mapping) for inner in source.values())
+    elif not isinstance(source, str | PathLike):
+        pairs, labels, graded = _from_frame(tables.numbered(source, name), subtopics)
+    elif tables.is_table(Path(source), encoding):
+        frame = tables.read_frame(Path(source), encoding, _unnamed_columns)
+        pairs, labels, graded = _from_frame(frame, subtopics)
+    else:
+        (pairs, labels), graded = _from_lines(Path(source), encoding, subtopics), True
+    for row in np.flatnonzero(np.isinf(pairs.values))[:1]:
+        raise pairs.error(row, "the grade is infinite. Give a number such as 0 or 1.")
+    by_subtopic: list[dict[str, float]] = []
+    if subtopics:
+        pairs, by_subtopic = _merge_subtopics(pairs, labels)
+    advice = "Keep one. Judgements by subtopic are read as such when alpha_nDCG is asked for."
+    # By id alone, which is how the ideal list of α-nDCG breaks its ties.
+    order = ranking_order(replace(pairs, values=np.zeros(len(pairs))), advice)
+    by_subtopic = [by_subtopic[row] for row in order] if subtopics else []
+    return Judgements(**vars(pairs.take(order)), subtopics=by_subtopic, graded=graded)
+
+
+def _from_lines(path: Path, encoding: str | None, subtopics: bool) -> tuple[Pairs, list[str]]:
+    labels: list[str] = []
+    width = 0
+
+    def parse(block: Block) -> tuple[pa.Array, NDArray]:
+        nonlocal width
+        width = width or (3 if np.median(block.widths) == 3 else 4)
+        for row in np.flatnonzero(block.widths != width)[:1]:
+            hint = f" {SWAPPED}" if np.median(block.widths) >= 6 else ""
+            problem = f"these judgements need {width} fields, but this line has {block.widths[row]}"
+            raise block.error(row, f"{problem}. {EXPECTED[width]}{hint}")
+        if subtopics and width == 4:
+            labels.extend(block.field(1).to_pylist())
+        return block.field(width - 2), block.numbers(width - 1, "grade", EXPECTED[width])
+
+    return read_pairs(path, encoding, parse), labels
+
+
+def _unnamed_columns(first_row: list[str]) -> list[str] | None:
+    # Four columns could also be user, item, rating and time, so TREC's 0 or Q0 must be there.
+    fits = len(first_row) == 3 or (len(first_row) == 4 and first_row[1] in ("0", "Q0"))
+    return LAYOUTS[len(first_row)] if fits and tables.is_number(first_row[-1]) else None
+
+
+def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str], bool]:
+    name = frame.attrs["name"]
+    grade = tables.optional_column(frame, *tables.GRADE)
+    if not grade and (ranked := tables.optional_column(frame, "rank", *tables.PREDICTION)):
+        raise InputError(f"{name}: there is a column {quoted(ranked)} and no grade. {SWAPPED}")
+    grade = grade or tables.optional_column(frame, "score")
+    grades = tables.number_column(frame, grade) if grade else np.ones(len(frame))
+    pairs = tables.frame_pairs(frame, grades)
+    subtopic = tables.optional_column(frame, *SUBTOPIC)
+    # Any other column may be a grade under a name that we do not know.
+    understood = 2 + bool(subtopic) + bool(tables.optional_column(frame, *TIME))
+    if not grade and len(frame.columns) > understood:
+        raise InputError(
+            f"{name}: none of the columns {', '.join(map(quoted, frame.columns[:30]))} is known "
+            'to hold grades. Name it "relevance" or "rating". If every row is relevant, keep '
+            "only the query and item columns."
+        )
+    labels = tables.id_column(frame, subtopic).tolist() if subtopics and subtopic else []
+    return pairs, labels, bool(grade)
+
+
+def _merge_subtopics(pairs: Pairs, labels: list[str]) -> tuple[Pairs, list[dict[str, float]]]:
+    if len(set(labels)) < 2:
+        raise InputError(
+            f"{pairs.name}: alpha_nDCG needs judgements for several subtopics. "
+            "Expected: query, subtopic, document, grade."
+        )
+    merged: dict[tuple[str, str], tuple[int, dict[str, float]]] = {}
+    for row, (label, (query, item, grade)) in enumerate(zip(labels, pairs.rows(), strict=True)):
+        _, grades = merged.setdefault((query, item), (row, {}))
+        if label in grades:
+            problem = f"the document {quoted(item)} is judged twice for subtopic {quoted(label)}"
+            raise pairs.error(row, f"{problem} of query {quoted(query)}. Keep one.")
+        grades[label] = grade
+    rows, by_subtopic = zip(*merged.values(), strict=True)
+    highest = np.array([max(grades.values()) for grades in by_subtopic])
+    return replace(pairs.take(np.array(rows)), values=highest), list(by_subtopic)

@@ -1,0 +1,139 @@
+"""Runs and judgements that come as a table, a data frame or a dict.
+
+pandas is imported inside the functions, because TREC files are read without it.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from studies.errors import InputError
+from studies.formats.pairs import Pairs
+from studies.formats.rows import is_workbook
+from studies.formats.tables import SAMPLE_ROWS, find_column, match_column, open_table, plain
+from studies.formats.text import line_error, quoted, read_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A file, a data frame, `{query: {item: number}}` or `{query: [item, ...]}`.
+Source: TypeAlias = "str | PathLike[str] | pd.DataFrame | Mapping[Any, Any]"
+
+QUERY = ("query_id", "qid", "topic_id", "user_id", "uid", "session_id", "query", "topic", "user")
+ITEM = (
+    *("doc_id", "docno", "document_id", "corpus_id", "item_id", "movie_id", "product_id", "pid"),
+    *("iid", "doc", "document", "item", "movie", "product", "url"),
+)
+GRADE = ("relevance", "grade", "rel", "label", "judgement", "judgment", "relevant", "rating")
+PREDICTION = ("prediction", "predicted_rating", "predicted", "estimate", "est")
+ID_NAMES = frozenset(map(plain, QUERY + ITEM))
+
+
+def is_table(path: Path, encoding: str | None) -> bool:
+    """Whether the file has a header or separators, which TREC's own files never do."""
+    if is_workbook(path):
+        return True
+    texts = (text.strip() for _, text in read_lines(path, encoding))
+    lines = list(islice((text for text in texts if text and text[0] != "#"), SAMPLE_ROWS))
+    headers = (
+        ID_NAMES.intersection(map(plain, re.split("[\t,;|]", line[:1000]))) for line in lines
+    )
+    separated = sum(bool(re.match(r"[^\s,;]*[,;]", line)) for line in lines)
+    return any(len(names) > 1 for names in headers) or separated > len(lines) / 2
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?[0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)?", text[:100]))
+
+
+def read_frame(
+    path: Path, encoding: str | None, unnamed: Callable[[list[str]], list[str] | None]
+) -> "pd.DataFrame":
+    """`unnamed` names the columns, if the first row is data in one of TREC's layouts."""
+    table = open_table(path, encoding=encoding, expect=QUERY + ITEM)
+    names = unnamed(table.header[1])
+    return (table.without_header(names) if names else table).frame()
+
+
+def numbered(frame: "pd.DataFrame", name: str) -> "pd.DataFrame":
+    """A caller's data frame in the form of `read_table`. Its first row is line 1."""
+    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
+    frame.index += 1
+    frame.attrs = {"name": name, "separator": ""}
+    return frame
+
+
+def optional_column(frame: "pd.DataFrame", *names: str) -> str | None:
+    return match_column(frame.columns, names, frame.attrs["name"])
+
+
+def id_text(value: object) -> str:
+    """Ids are text, and a whole number is the same id whether it is stored as 7 or as 7.0."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def id_column(frame: "pd.DataFrame", *names: str) -> "pd.Series":
+    column = find_column(frame, *names)
+    ids = frame[column]
+    _refuse_empty(frame, column, ids.isna() | (ids == ""))
+    return (ids.map(id_text) if ids.dtype.kind == "f" else ids).astype("str")
+
+
+def number_column(frame: "pd.DataFrame", column: str, required: bool = True) -> NDArray[np.float64]:
+    from studies.formats.columns import to_numbers
+
+    if frame[column].dtype.kind in "biuf":
+        numbers = frame[column].astype(float)
+    else:
+        numbers = to_numbers(
+            frame.assign(**{column: frame[column].astype("str").fillna("")}), column
+        )
+    if required:
+        _refuse_empty(frame, column, numbers.isna())
+    return numbers.to_numpy()
+
+
+def _refuse_empty(frame: "pd.DataFrame", column: str, empty: "pd.Series") -> None:
+    if empty.any():
+        problem = f"column {quoted(column)} has no value. Fill it in, or remove the row."
+        raise line_error(frame.attrs["name"], int(empty.idxmax()), problem)
+
+
+def frame_pairs(frame: "pd.DataFrame", values: NDArray[np.float64]) -> Pairs:
+    query, queries = id_column(frame, *QUERY).factorize()
+    items = pa.chunked_array(id_column(frame, *ITEM), pa.large_string()).combine_chunks()
+    if not len(frame):
+        raise InputError(f"{frame.attrs['name']}: there are no rows below the header. Add some.")
+    return Pairs(frame.attrs["name"], list(queries), query, items, values, frame.index.to_numpy())
+
+
+def mapping_pairs(
+    nested: Mapping[Any, Any], name: str, default: Callable[[int], Iterable[float]]
+) -> Pairs:
+    """`default` gives the values for a plain list of that many items."""
+    positions: dict[str, int] = {}
+    query, items, values = [], [], []
+    for key, inner in nested.items():
+        place = f"{name}, query {quoted(key)}"
+        if isinstance(inner, str) or not hasattr(inner, "__len__"):
+            raise InputError(f"{place}: expected a dict of items and numbers, or a list of items.")
+        numbers = list(inner.values() if isinstance(inner, Mapping) else default(len(inner)))
+        for item, number in zip(inner, numbers, strict=True):
+            if not isinstance(number, (float, int, Real)) or number != number:
+                raise InputError(f"{place}: {quoted(number)} for {quoted(item)} is not a number.")
+        if numbers:
+            query += [positions.setdefault(id_text(key), len(positions))] * len(numbers)
+            items += map(id_text, inner)
+            values += numbers
+    if not query:
+        raise InputError(f"{name}: there are no items. Expected {{query: {{item: number}}}}.")
+    item_array = pa.array(items, pa.large_string())
+    return Pairs(name, list(positions), np.array(query), item_array, np.array(values, float))

@@ -1,0 +1,111 @@
+"""What runs and judgements share: a number for each pair of query and item, held in columns.
+
+A run can have ten million lines, so ids stay in Arrow arrays and never become Python strings.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from studies.errors import InputError
+from studies.formats.text import quoted
+
+# Sorting and hashing are several times faster on batches that fit the processor's cache.
+BATCH_ROWS = 16_000
+
+
+def to_arrow(numbers: NDArray) -> pa.Array:
+    """As `pa.array`, which would import pandas. `np.from_dlpack` is the way back."""
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    name: str
+    queries: list[str]  # distinct, in order of first appearance
+    # One entry for each pair.
+    query: NDArray[np.integer]  # a position in `queries`
+    items: pa.Array
+    values: NDArray[np.float64]
+    lines: NDArray[np.integer] | None = None  # where it was in the file or data frame
+
+    def __len__(self) -> int:
+        return len(self.query)
+
+    def error(self, row: int, problem: str) -> InputError:
+        line = "" if self.lines is None else f", line {self.lines[row]}"
+        return InputError(f"{self.name}{line}: {problem}")
+
+    def take(self, rows: NDArray[np.integer]) -> Self:
+        return replace(
+            self,
+            query=self.query[rows],
+            items=self.items.take(to_arrow(rows)),
+            values=self.values[rows],
+            lines=None if self.lines is None else self.lines[rows],
+        )
+
+    def as_dict(self) -> dict[str, dict[str, float]]:
+        """`{query: {item: value}}`. A run's items come best first."""
+        nested: dict[str, dict[str, float]] = {query: {} for query in self.queries}
+        for query, item, value in self.rows():
+            nested[query][item] = value
+        return nested
+
+    def rows(self) -> Iterator[tuple[str, str, float]]:
+        """Each query, item and value."""
+        queries = (self.queries[position] for position in self.query.tolist())
+        return zip(queries, self.items.to_pylist(), self.values.tolist(), strict=True)
+
+
+def ranking_order(pairs: Pairs, advice: str) -> NDArray[np.integer]:
+    """The rows by query, then value descending, then id descending, as trec_eval sorts them.
+
+    Refuses a repeated pair, with `advice` as the way out.
+    """
+    order = np.argsort(pairs.query, kind="stable")
+    ends = np.bincount(pairs.query).cumsum()
+    cuts = ends[np.searchsorted(ends, range(BATCH_ROWS, len(pairs), BATCH_ROWS))]
+    for start, end in pairwise(sorted({0, *cuts.tolist(), len(pairs)})):
+        batch = pairs.take(order[start:end])
+        _refuse_repeats(batch, advice)
+        order[start:end] = order[start:end][_sorted_rows(batch)]
+    return order
+
+
+def _sorted_rows(batch: Pairs) -> NDArray[np.integer]:
+    # Complex numbers sort by two keys at once, and in linear time if already in order.
+    key = batch.query.astype(complex)
+    key.imag = -batch.values
+    rows = np.argsort(key, kind="stable")
+    key = key[rows]
+    follows = np.r_[False, key[1:] == key[:-1]]
+    tied = np.flatnonzero(follows | np.roll(follows, -1))
+    ties = {
+        "tie": to_arrow(np.cumsum(~follows[tied])),
+        "item": batch.items.take(to_arrow(rows[tied])),
+    }
+    by_id = pc.sort_indices(pa.table(ties), [("tie", "ascending"), ("item", "descending")])
+    rows[tied] = rows[tied][np.from_dlpack(by_id)]
+    return rows
+
+
+def _refuse_repeats(batch: Pairs, advice: str) -> None:
+    item = np.from_dlpack(batch.items.dictionary_encode().indices)
+    key = batch.query.astype(np.int64) * len(batch) + item
+    order = np.argsort(key, kind="stable")
+    for repeat in np.flatnonzero(np.diff(key[order]) == 0)[:1]:
+        first, second = order[repeat : repeat + 2]
+        earlier = "" if batch.lines is None else f", first on line {batch.lines[first]}"
+        raise batch.error(
+            second,
+            f"query {quoted(batch.queries[batch.query[first]])} has the document "
+            f"{quoted(batch.items[first].as_py())} twice{earlier}. {advice}",
+        )

@@ -1,0 +1,105 @@
+"""Reads TREC's files of fields between spaces, a block of lines at a time."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from studies.errors import InputError
+from studies.formats import limits
+from studies.formats.pairs import Pairs, to_arrow
+from studies.formats.text import line_error, open_text, quoted
+
+BLOCK_CHARACTERS = 1 << 19
+
+
+@dataclass(frozen=True)
+class Block:
+    """The lines of a block that are neither empty nor comments."""
+
+    name: str
+    pieces: pa.Array  # fields, alternating with the gaps between them
+    first: NDArray[np.integer]  # each line's first piece
+    widths: NDArray[np.integer]  # each line's number of fields
+    lines: NDArray[np.integer]
+
+    def field(self, position: int, rows: NDArray | slice = slice(None)) -> pa.Array:
+        return self.pieces.take(to_arrow(self.first[rows] + 2 * position))
+
+    def error(self, row: int, problem: str) -> InputError:
+        return line_error(self.name, int(self.lines[row]), problem)
+
+    def numbers(self, position: int, noun: str, expected: str) -> NDArray[np.float64]:
+        text = self.field(position)
+        numbers = _numbers(text)
+        if numbers is not None:
+            return numbers
+        row = next(row for row in range(len(text)) if _numbers(text[row : row + 1]) is None)
+        value = text[row].as_py()
+        advice = "Write a decimal point." if re.fullmatch(r"-?\d+,\d+", value) else expected
+        raise self.error(row, f"the {noun} {quoted(value)} is not a number. {advice}")
+
+
+def _numbers(text: pa.Array) -> NDArray[np.float64] | None:
+    try:
+        numbers = np.from_dlpack(text.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isnan(numbers).any() else numbers
+
+
+def blocks(path: Path, encoding: str | None) -> Iterator[Block]:
+    line = 1
+    with open_text(path, encoding) as file:
+        while text := file.read(BLOCK_CHARACTERS):
+            rest = file.readline(limits.RECORD_CHARACTERS)
+            if len(rest) == limits.RECORD_CHARACTERS:
+                problem = f"the line is longer than the limit of {len(rest):,} characters."
+                raise line_error(path.name, line + text.count("\n"), f"{problem} Split it.")
+            # Pasting leaves no-break spaces, and joining files leaves byte-order marks.
+            content = f"\n{text}{rest}\n".replace("\xa0", " ").replace("\ufeff", "").encode()
+            codes = np.frombuffer(content, np.uint8)
+            is_gap = codes <= ord(" ")
+            edges = np.flatnonzero(is_gap[1:] != is_gap[:-1])
+            breaks = np.searchsorted(edges, np.flatnonzero(codes == ord("\n")))
+            widths = np.diff(breaks) // 2
+            rows = np.flatnonzero(widths)
+            rows = rows[codes[edges[breaks[rows]] + 1] != ord("#")]
+            if len(rows):
+                buffers = [None, pa.py_buffer(edges), pa.py_buffer(content).slice(1)]
+                pieces = pa.Array.from_buffers(pa.large_string(), len(edges) - 1, buffers)
+                lines = (rows + line).astype(np.uint32)
+                yield Block(path.name, pieces, breaks[rows], widths[rows], lines)
+            line += len(widths) - 1
+
+
+def read_pairs(
+    path: Path, encoding: str | None, parse: Callable[[Block], tuple[pa.Array, NDArray]]
+) -> Pairs:
+    """`parse` checks a block, and gives its items and values. The query is always first."""
+    positions: dict[str, int] = {}
+    query, items, values, lines = [], [], [], []
+    for block in blocks(path, encoding):
+        block_items, block_values = parse(block)
+        encoded = block.field(0).dictionary_encode()
+        known = [
+            positions.setdefault(key, len(positions)) for key in encoded.dictionary.to_pylist()
+        ]
+        query.append(np.array(known, np.int32)[np.from_dlpack(encoded.indices)])
+        items.append(block_items)
+        values.append(block_values)
+        lines.append(block.lines)
+    if not lines:
+        raise InputError(f"{path.name}: the file is empty, or holds only comments. Check the path.")
+    return Pairs(
+        path.name,
+        list(positions),
+        np.concatenate(query),
+        pa.concat_arrays(items),
+        np.concatenate(values),
+        np.concatenate(lines),
+    )
