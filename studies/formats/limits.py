@@ -13,10 +13,11 @@ WORKBOOK_BYTES = 500 * MB
 RECORD_CHARACTERS = 20 * MB
 COLUMNS = 5_000
 KEY_CHARACTERS = 255
+# Lists and mappings inside one another, in JSON and YAML.
+NESTING = 30
 
 QUESTIONNAIRE_CHARACTERS = 20 * MB
 YAML_CHARACTERS = 2 * MB
-YAML_DEPTH = 30
 # Counted with every alias written out.
 YAML_VALUES = 200_000
 

@@ -19,19 +19,27 @@ Row = tuple[int, list[str]]
 # In order of preference: a tab is rarely part of a value, and a comma often is.
 SEPARATORS = "\t;,|"
 SAMPLE_LINES = 200
-ZIP_MARK = b"PK\x03\x04"
+ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 XLS_MARK = b"\xd0\xcf\x11\xe0"
 EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=.?"?\s*')
 
 csv.field_size_limit(limits.RECORD_CHARACTERS)
 
 
+def _mark(path: Path) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read(4)
+
+
+def is_zip(path: Path) -> bool:
+    """Whether this is a zip file, as most workbooks also are."""
+    return _mark(path) in ZIP_MARKS
+
+
 def is_workbook(path: Path) -> bool:
     """Whether this is an xlsx, xls or ods file, whatever its name says."""
-    with open_bytes(path) as stream:
-        mark = stream.read(4)
-    if mark != ZIP_MARK:
-        return mark == XLS_MARK
+    if not is_zip(path):
+        return _mark(path) == XLS_MARK
     with open_zip(path) as archive:
         return any(name.startswith(("xl/workbook.", "mimetype")) for name in archive.namelist())
 
@@ -59,7 +67,7 @@ def workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     size = path.stat().st_size
-    if zipfile.is_zipfile(path):
+    if is_zip(path):
         with open_zip(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
     if size > limits.WORKBOOK_BYTES:

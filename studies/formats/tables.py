@@ -42,12 +42,18 @@ class Table:
 
     name: str
     separator: str  # empty for a workbook
+    above: list[Row]  # titles and notes
     header: Row
     columns: list[str]
     rows: Iterator[Row]
 
     def without_header(self, names: Sequence[str]) -> "Table":
         """The same table, when its first row turns out to be data. Names the first columns."""
+        for line, cells in self.above:
+            # With no header to mark where the table starts, this may be a damaged row.
+            if not cells[0].startswith("#"):
+                problem = f"expected {len(self.columns)} columns, as in the rows below."
+                raise line_error(self.name, line, f"{problem} Correct or remove this line.")
         numbered = [f"column {number}" for number in range(1, len(self.columns) + 1)]
         columns = [*names, *numbered[len(names) :]][: len(numbered)]
         return replace(self, columns=columns, rows=chain([self.header], self.rows))
@@ -99,7 +105,7 @@ def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str]
     margin = min(_margin(cells) for _, cells in sample[start:]) if not separator else 0
     columns = _column_names(header[margin:width], path.name, line)
     fitted = _fitted(chain(sample[start:], rows), margin, width, path.name)
-    return Table(path.name, separator, next(fitted), columns, fitted)
+    return Table(path.name, separator, sample[:start], next(fitted), columns, fitted)
 
 
 def _sheet_rows(path: Path, known_names: Callable[[list[str]], int]) -> Iterator[Row]:

@@ -1,0 +1,276 @@
+"""Streams the records of a file, in whichever form it is: JSON, TREC, `.I/.W` or a table."""
+
+import html
+import json
+import re
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from studies.errors import InputError
+from studies.formats import limits
+from studies.formats.rows import is_workbook
+from studies.formats.tables import open_table, plain
+from studies.formats.text import BLOCK, line_error, open_text, quoted, read_lines
+
+JSON_GAP = re.compile(r"[\s,\ufeff]*")
+RECORD_TAG = re.compile(r"<(doc|document|top|topic|query|record|article|item)[\s>]", re.I)
+ATTRIBUTE = r"""([\w:.-]+)\s*=\s*("[^"<]*"|'[^'<]*'|[^\s<>"']+)"""
+# Strict about attributes, so that "x<y and z>1" is text.
+TAG = re.compile(r"""<(/?)([A-Za-z][\w:.-]*+)(?:\s++[\w:.-]++\s*=[^<>]*|\s*/?)>""")
+CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.S)
+ENTITY = re.compile(r"&#?\w{1,8};")
+CLASSIC_MARKER = re.compile(r"\.(?:I\s+(?P<id>\S+)|(?P<field>[A-Z]))\s*")
+CLASSIC_FIELDS = {"T": "title", "A": "author", "B": "bib", "W": "text", "K": "keywords"}
+
+
+class Record(NamedTuple):
+    """Column names and their values: text or, from JSON and XML, lists and dicts of text."""
+
+    source: str
+    line: int
+    values: dict[str, Any]
+
+    def error(self, problem: str) -> InputError:
+        return line_error(self.source, self.line, problem)
+
+
+def texts(value: Any) -> list[str]:
+    """Every piece of text in a value, without what a database cannot store."""
+    if isinstance(value, str):
+        text = value if value.isascii() else value.encode(errors="replace").decode()
+        text = text.replace("\0", "").strip()
+        return [text] if text else []
+    if isinstance(value, dict | list):
+        entries = value.values() if isinstance(value, dict) else value
+        return [text for entry in entries for text in texts(entry)]
+    return [] if value is None else [json.dumps(value)]
+
+
+def read_records(path: Path, encoding: str | None, expect: Collection[str]) -> Iterator[Record]:
+    """The content, not the file's name, decides the form. `expect` lists likely column names."""
+    known = set(map(plain, expect))
+    if not is_workbook(path):
+        with open_text(path, encoding) as text:
+            start = text.read(1 << 16).lstrip()
+        if re.match(r"\{|\[\s*[\[\]{\"]", start):
+            return _unwrapped(_json_records(path, encoding), known)
+        if re.match(r"<[?!A-Za-z]", start):
+            return _tagged_records(path, encoding, start)
+        if re.match(r"\.I\s", start):
+            return _classic_records(path, encoding)
+    table = open_table(path, encoding=encoding, expect=expect)
+    first = table.header[1]
+    if len(first) > 1 and not known.intersection(map(plain, first)) and _looks_like_data(first):
+        table = table.without_header(["id", "text"] if len(first) == 2 else ["id"])
+    return (
+        Record(table.name, line, dict(zip(table.columns, cells, strict=True)))
+        for line, cells in table.rows
+    )
+
+
+def _looks_like_data(cells: list[str]) -> bool:
+    return any(map(str.isdigit, cells[0])) or any(len(cell) > 60 for cell in cells)
+
+
+class _Window:
+    """The unread part of a text, a block at a time. A whole file may be one line."""
+
+    def __init__(self, stream: TextIO, name: str) -> None:
+        self.stream = stream
+        self.name = name
+        self.text = ""
+        self.at = 0
+        self.line = 1
+
+    def advance(self, position: int) -> None:
+        self.line += self.text.count("\n", self.at, position)
+        self.at = position
+
+    def extend(self) -> bool:
+        """Read on. False at the end of the file, or when one record has passed the limit."""
+        unread = self.text[self.at :]
+        block = "" if len(unread) > limits.RECORD_CHARACTERS else self.stream.read(BLOCK)
+        if block:
+            self.text, self.at = unread + block, 0
+        return bool(block)
+
+    def error(self, problem: str) -> InputError:
+        if len(self.text) - self.at > limits.RECORD_CHARACTERS:
+            problem += f" One record may hold at most {limits.RECORD_CHARACTERS:,} characters."
+        return line_error(self.name, self.line, problem)
+
+    def next_character(self, gap: re.Pattern[str]) -> str:
+        while True:
+            if skipped := gap.match(self.text, self.at):
+                self.advance(skipped.end())
+            if self.at < len(self.text) or not self.extend():
+                return self.text[self.at : self.at + 1]
+
+
+def _json_records(path: Path, encoding: str | None) -> Iterator[Record]:
+    """JSON Lines or an array. Numbers stay as they are written, since they may be ids."""
+    decoder = json.JSONDecoder(
+        parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+    )
+    with open_text(path, encoding) as stream:
+        window = _Window(stream, path.name)
+        in_array = False
+        while character := window.next_character(JSON_GAP):
+            if character == ("]" if in_array else "["):
+                in_array = not in_array
+                window.advance(window.at + 1)
+                continue
+            if character != "{":
+                raise window.error('expected a JSON object, such as {"id": "1", "text": "…"}.')
+            try:
+                values, end = decoder.raw_decode(window.text, window.at)
+                _check_depth(values, 0)
+            except json.JSONDecodeError as error:
+                if window.extend():
+                    continue
+                line = window.line + window.text.count("\n", window.at, error.pos)
+                raise window.error(
+                    f"the record that starts here is not valid JSON ({error.msg}: line {line}). "
+                    "Correct or remove it."
+                ) from None
+            except RecursionError:
+                problem = f"this is nested more than {limits.NESTING} deep, the limit. Flatten it."
+                raise window.error(problem) from None
+            yield Record(window.name, window.line, values)
+            window.advance(end)
+        if in_array:
+            raise window.error("the file ends before its closing ]. It may have been cut short.")
+
+
+def _check_depth(value: Any, depth: int) -> None:
+    if depth > limits.NESTING:
+        raise RecursionError
+    for entry in value.values() if isinstance(value, dict) else value:
+        if isinstance(entry, (dict, list)):
+            _check_depth(entry, depth + 1)
+
+
+def _unwrapped(records: Iterator[Record], known: set[str]) -> Iterator[Record]:
+    """One object may hold all the records: in a list, or each under its id."""
+    first = list(islice(records, 2))
+    if len(first) != 1:
+        yield from chain(first, records)
+        return
+    source, line, whole = first[0]
+    lists = [
+        value
+        for name, value in whole.items()
+        if isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value)
+        if plain(name) not in known
+    ]
+    if len(lists) == 1 and not {"id", "text"}.intersection(map(plain, whole)):
+        yield from (Record(source, line, values) for values in lists[0])
+    elif known.intersection(map(plain, whole)):
+        yield first[0]
+    else:
+        for key, value in whole.items():
+            values = value if isinstance(value, dict) else {"text": value}
+            yield Record(source, line, {"id": key, **values})
+
+
+def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Record]:
+    """TREC files are seldom well-formed XML: no root, bare ampersands, tags left open."""
+    first = RECORD_TAG.search(start)
+    if not first:
+        raise InputError(
+            f"{path.name}: no <doc> or <top> element was found. Expected TREC XML, with one "
+            "for each document or topic. Put HTML pages in a folder or a zip file."
+        )
+    name = first[1]
+    boundary = re.compile(rf"<(/?){name}(\s[^<>]*)?>", re.I)
+    with open_text(path, encoding) as stream:
+        window = _Window(stream, path.name)
+        while True:
+            opening = boundary.search(window.text, window.at)
+            closing = opening and boundary.search(window.text, opening.end())
+            if not closing and window.extend():
+                continue
+            if not opening:
+                if stream.read(1) or re.search(r"<[^>]*\Z", window.text[window.at :][-200:]):
+                    raise window.error(f"expected <{name}>. The file may have been cut short.")
+                return
+            window.advance(opening.start())
+            if opening[1]:
+                raise window.error(f"</{name}> has no <{name}> before it. Add one.")
+            if not closing or not closing[1]:
+                raise window.error(f"<{name}> is never closed. Add </{name}>.")
+            values: dict[str, Any] = {
+                key.lower(): _unescaped(value.strip("\"'"))
+                for key, value in re.findall(ATTRIBUTE, (opening[2] or "")[:2000])
+            }
+            values.update(_elements(window.text[opening.end() : closing.start()]))
+            yield Record(window.name, window.line, values)
+            window.advance(closing.end())
+
+
+def _unescaped(text: str) -> str:
+    # Only with the semicolon: "a&sect=1" in an address is not a section sign.
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def _elements(body: str) -> dict[str, list[str]]:
+    """The text of each outermost element. One that is left open ends at the next tag."""
+    body = CDATA_OR_COMMENT.sub(lambda match: html.escape(match[1] or ""), body)
+    pieces = TAG.split(body)
+    tags = [(slash, name.lower()) for slash, name in zip(pieces[1::3], pieces[2::3], strict=True)]
+    last_closed = {name: position for position, (slash, name) in enumerate(tags) if slash}
+    loose = [pieces[0]]
+    elements: list[tuple[str, list[str]]] = []
+    inside = ""
+    for position, ((slash, name), text) in enumerate(zip(tags, pieces[3::3], strict=True)):
+        if inside and (slash, name) != ("/", inside):
+            elements[-1][1].append(text)
+        elif slash:
+            inside = ""
+            loose.append(text)
+        else:
+            inside = name if last_closed.get(name, 0) > position else ""
+            elements.append((name, [text]))
+    if "".join(loose).strip():
+        elements.append(("text", loose))
+    values: dict[str, list[str]] = {}
+    for name, parts in elements:
+        text = " ".join(filter(None, map(str.strip, parts)))
+        values.setdefault(name, []).append(_unescaped(text))
+    return values
+
+
+def _classic_records(path: Path, encoding: str | None) -> Iterator[Record]:
+    """The form of the SMART collections: `.I 1`, then `.T`, `.A`, `.B` and `.W` sections."""
+    start, size = 0, 0
+    sections: dict[str, list[str]] = {}
+    section: list[str] | None = None
+
+    def record() -> Record:
+        return Record(path.name, start, {name: "".join(lines) for name, lines in sections.items()})
+
+    for number, line in read_lines(path, encoding):
+        marker = CLASSIC_MARKER.fullmatch(line)
+        size += len(line)
+        if marker and marker["id"]:
+            if sections:
+                yield record()
+            start, size, sections, section = number, 0, {"id": [marker["id"]]}, None
+        elif marker and marker["field"] == "I":
+            raise line_error(path.name, number, "`.I` has no id. Write it as `.I 1`.")
+        elif marker:
+            name = CLASSIC_FIELDS.get(marker["field"], f".{marker['field']}")
+            # Cranfield repeats markers in the middle of abstracts, which then carry on.
+            if name not in sections:
+                section = sections[name] = []
+        elif size > limits.RECORD_CHARACTERS:
+            problem = f"the record is longer than the limit of {limits.RECORD_CHARACTERS:,} "
+            raise line_error(path.name, start, problem + "characters. Split it.")
+        elif section is not None:
+            section.append(line)
+        elif line.strip():
+            problem = f"{quoted(line)} is in no section. Put `.W` on a line of its own above it."
+            raise line_error(path.name, number, problem)
+    yield record()
