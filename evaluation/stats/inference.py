@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 from scipy import special
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
 from evaluation.stats.design import ALPHA, MIN_PARTICIPANTS
@@ -20,10 +19,11 @@ NEGLIGIBLE = 1e-10
 Tested = TypeVar("Tested", Contrast, Term, SimpleEffect)
 
 
-def too_few(n: int, paired: bool) -> Message | None:
+def too_few(n: int, paired: bool | None = None) -> Message | None:
+    """`paired` words the reason: n is of complete pairs, of the smallest arm, or (None) of all."""
     if n >= MIN_PARTICIPANTS:
         return None
-    code = "too_few_paired" if paired else "too_few_in_arm"
+    code = {True: "too_few_paired", False: "too_few_in_arm", None: "too_few"}[paired]
     return Message(code, {"n": int(n), "minimum": MIN_PARTICIPANTS})
 
 
@@ -94,10 +94,14 @@ def as_ratio(test: TTest) -> Interval | None:
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:
-    """Holm's adjustment. A withheld test counts in the family, as p = 1, and stays withheld."""
-    if not ps:
-        return []
-    adjusted = multipletests([1.0 if p is None else p for p in ps], method="holm")[1]
+    """Holm's adjustment. A withheld test counts in the family, as p = 1, and stays withheld.
+
+    statsmodels' version runs the garbage collector, which takes longer than fitting a model.
+    """
+    raw = np.array([1.0 if p is None else p for p in ps])
+    order = np.argsort(raw)
+    adjusted = np.empty_like(raw)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
     return [None if p is None else float(value) for p, value in zip(ps, adjusted, strict=True)]
 
 

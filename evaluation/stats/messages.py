@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from studies.translatable import gettext_noop
 
 TEMPLATES = {
+    "too_few": gettext_noop("Too few participants for a test: %(n)s, and %(minimum)s are needed."),
     "too_few_in_arm": gettext_noop(
         "Too few participants for a test: the smallest group has %(n)s, and %(minimum)s are needed."
     ),
@@ -22,6 +23,10 @@ TEMPLATES = {
         "and each result must occur at least %(minimum)s times."
     ),
     "constant": gettext_noop("Every value is the same, so there is nothing to test."),
+    "constant_within": gettext_noop("One of the two measures never varies within a participant."),
+    "same_difference": gettext_noop(
+        "The runs differ by the same amount on every topic, so there is nothing to test."
+    ),
     "no_variance": gettext_noop(
         "The effect does not vary between participants, so its uncertainty cannot be estimated."
     ),

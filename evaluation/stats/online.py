@@ -65,7 +65,7 @@ class ArmComparison:
 
 @dataclass(frozen=True)
 class Votes:
-    """`sequential` estimates the preference for B, from −.5 to .5. `p` waits for the planned end."""
+    """`sequential` is the preference for B, from −.5 to .5. `p` waits for the planned end."""
 
     a: int
     b: int

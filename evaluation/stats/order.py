@@ -18,7 +18,7 @@ def check_order(sample: Sample) -> Checks:
     if "period" not in sample.adjustments:
         return Checks(None, None, ())
     within = sample.design.kind != "between"
-    few = too_few(len(sample.names), paired=False)
+    few = too_few(len(sample.names))
     fit = sample.condition_fit(absorb=within)
     order = fit.f_test(fit.select("period"), few)
     if not within:

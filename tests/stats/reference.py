@@ -1,5 +1,6 @@
 """Holding results against the values that R computed."""
 
+import numpy as np
 import pytest
 
 
@@ -20,3 +21,12 @@ def assert_f(test, r):
 
 def assert_interval(interval, value, ci):
     assert [interval.value, interval.ci_low, interval.ci_high] == close([value, *ci])
+
+
+def coverage(counts):
+    return np.mean(counts > 0)
+
+
+def gini(counts):
+    m = len(counts)
+    return (2 * np.arange(1, m + 1) - m - 1) @ np.sort(counts) / (m * counts.sum())

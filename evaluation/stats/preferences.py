@@ -1,0 +1,97 @@
+"""Answers that compare systems directly: side by side, and the final preference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from evaluation.stats.design import Design
+from evaluation.stats.inference import holm, one_sample, too_few
+from evaluation.stats.messages import Message
+from evaluation.stats.results import Interval, TTest
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The exact binomial test of b's `share` among those who chose a or b."""
+
+    a: str
+    b: str
+    chose_a: int
+    chose_b: int
+    share: Interval | None
+    p: float | None
+    p_holm: float | None
+    withheld: Message | None
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """`test` is the lean towards b, in steps of the scale from its midpoint."""
+
+    a: str
+    b: str
+    n: int
+    test: TTest
+    p_holm: float | None
+
+
+def final_preference(counts: Mapping[str, int]) -> tuple[Choice, ...]:
+    """Test one forced choice for each participant, given how many chose each condition.
+
+    List the conditions in the study's order, those that nobody chose too. Leave out
+    "no preference".
+    """
+    pairs = list(combinations(counts, 2))
+    tests = [_binomial(counts[a], counts[b]) for a, b in pairs]
+    adjusted = holm([p for _, p, _ in tests])
+    return tuple(
+        Choice(a, b, counts[a], counts[b], share, p, p_holm, withheld)
+        for (a, b), (share, p, withheld), p_holm in zip(pairs, tests, adjusted, strict=True)
+    )
+
+
+def side_by_side(answers: pd.DataFrame, design: Design, midpoint: float) -> tuple[SideBySide, ...]:
+    """Test comparative answers, whichever side each system was on.
+
+    `answers` has `participant`, the conditions on the `left` and `right`, and a `value` that is
+    above the midpoint if the right was preferred. Pairs that were never shown are left out.
+    If each participant made a single two-way choice, the test is the exact binomial.
+    """
+    lean = answers["value"].astype(float) - midpoint
+    left, right = answers["left"], answers["right"]
+    tested = []
+    for a, b in design.pairs:
+        sign = ((left == a) & (right == b)).astype(int) - ((left == b) & (right == a)).astype(int)
+        if not sign.any():
+            continue
+        used = (sign != 0) & np.isfinite(lean)
+        means = (sign * lean)[used].groupby(answers["participant"][used]).mean().to_numpy()
+        tested.append((a, b, len(means), _lean(means, single=len(means) == used.sum())))
+    adjusted = holm([test.p for *_, test in tested])
+    return tuple(SideBySide(*row, p) for row, p in zip(tested, adjusted, strict=True))
+
+
+def _lean(means: np.ndarray, single: bool) -> TTest:
+    estimate = float(means.mean()) if len(means) else None
+    if reason := too_few(len(means)):
+        return TTest(estimate, withheld=reason)
+    steps = np.unique(np.abs(means))
+    if not single or len(steps) > 1 or not steps[0]:
+        return one_sample(means)
+    share, p, _ = _binomial(int((means < 0).sum()), int((means > 0).sum()))
+    assert share and share.ci_low is not None and share.ci_high is not None
+    low, high = (float((2 * limit - 1) * steps[0]) for limit in (share.ci_low, share.ci_high))
+    return TTest(estimate, p=p, ci_low=low, ci_high=high)
+
+
+def _binomial(a: int, b: int) -> tuple[Interval | None, float | None, Message | None]:
+    if not a + b:
+        return None, None, Message("no_votes")
+    if reason := too_few(a + b):
+        return Interval(b / (a + b)), None, reason
+    test = stats.binomtest(b, a + b)
+    return Interval(b / (a + b), *map(float, test.proportion_ci())), float(test.pvalue), None
