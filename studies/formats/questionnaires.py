@@ -1,0 +1,236 @@
+"""Reads questions from pasted lines, a spreadsheet with one question a row, or Qualtrics."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from studies.errors import InputError
+from studies.formats import limits
+from studies.formats.columns import refuse, to_numbers
+from studies.formats.qualtrics import read_qsf
+from studies.formats.questions import (
+    DEFAULTS,
+    KINDS,
+    NOT_APPLICABLE,
+    WITH_CHOICES,
+    Conversion,
+    Question,
+    identifier,
+)
+from studies.formats.rows import is_workbook, workbook_sheets
+from studies.formats.tables import Table, match_column, open_table, plain, require_column
+from studies.formats.text import line_error, quoted, read_text
+
+AGREEMENT = (
+    "Strongly disagree",
+    "Disagree",
+    "Neither agree nor disagree",
+    "Agree",
+    "Strongly agree",
+)
+LIST_MARK = re.compile(
+    r"(?:Q?\d{1,3}(?:[.):]\s+|\t|[、．]|\.(?=[^\d\s]))|\(\d{1,3}\)\s*|[-*•–]\s+)"
+)
+REVERSED_MARK = re.compile(r"[(\[（](?:R|rev\.?|reversed?)[)\]）]\.?$", re.IGNORECASE)
+OTHER_NAMES = {
+    "key": ("id", "name", "variable", "code"),
+    "kind": ("type", "question type"),
+    "text": ("question text", "question", "item text", "wording", "statement", "label", "item"),
+    "help": ("hint",),
+    "choices": ("options", "answers", "response options"),
+    "minimum": ("min",),
+    "maximum": ("max",),
+    "low_label": ("low", "left"),
+    "high_label": ("high", "right"),
+    "allow_other": ("other",),
+    "allow_not_applicable": ("not applicable", "na"),
+    "reverse": ("reversed", "reverse scored", "reverse coded"),
+}
+COLUMN_NAMES = {role: (role, *OTHER_NAMES.get(role, ())) for role in DEFAULTS}
+KIND_NAMES = {
+    **{plain(kind): kind for kind in KINDS},
+    **dict.fromkeys(("singlechoice", "radio", "dropdown"), "single"),
+    **dict.fromkeys(("checkbox", "checkboxes"), "multiple"),
+    "semanticdifferential": "differential",
+    "numeric": "number",
+    "rank": "ranking",
+    "text": "short_text",
+    "paragraph": "long_text",
+}
+YES = ("yes", "y", "true", "1", "1.0", "x", "r", "✓", "是", "ja", "oui", "wahr", "vrai")
+NO = ("no", "n", "false", "0", "0.0", "否", "nein", "non", "falsch", "faux")
+
+
+def read_questionnaire(path: Path, *, encoding: str | None = None) -> Conversion:
+    """A QSF file, a spreadsheet with a `text` column, or a .txt file with one item a line."""
+    text = ""
+    if not is_workbook(path):
+        text = read_text(path, encoding, limit=limits.QUESTIONNAIRE_CHARACTERS)
+    if text.lstrip().startswith("{"):
+        return read_qsf(text, path.name)
+    name = path.name.partition(".")[0]
+    has_header = any(
+        plain(cell) in map(plain, COLUMN_NAMES["text"])
+        for line in text.split("\n", 10)[:10]
+        for cell in re.split("[\t;,]", line[:2000])
+    )
+    if ".txt" in path.name.lower() and not has_header:
+        return questions_from_lines(text, name=name)
+    expect = [name for names in COLUMN_NAMES.values() for name in names]
+    conversion = _from_table(open_table(path, encoding=encoding, expect=expect), name)
+    if not text and len(sheets := [sheet for sheet, _ in workbook_sheets(path)]) > 1:
+        conversion.note(path.name, f"only one of its sheets was read ({', '.join(sheets)}).")
+    return conversion
+
+
+def questions_from_lines(
+    text: str, *, name: str = "q", kind: str = "likert", choices: Sequence[str] = ()
+) -> Conversion:
+    """One question a line, keyed `name_1`, `name_2`…
+
+    Numbers and bullets are removed, `(R)` at the end marks a reversed item, and a
+    differential is written `low | high`.
+    """
+    conversion = Conversion(name)
+    for position, (line, item) in enumerate(_items(text, conversion), 1):
+        wording = REVERSED_MARK.sub("", item).strip()
+        question: Question = {
+            "key": f"{identifier(name) or 'q'}_{position}",
+            "kind": kind,
+            "text": wording,
+            "choices": list(choices) if kind in WITH_CHOICES else [],
+            "reverse": wording != item,
+        }
+        if kind == "differential":
+            poles = [pole.strip() for pole in re.split(r"\||\t+|\s[-–—/]\s", wording)]
+            if len(poles) != 2 or not all(poles):
+                raise line_error(name, line, "expected two opposites, such as: slow | fast")
+            question |= {"text": " – ".join(poles), "low_label": poles[0], "high_label": poles[1]}
+        _add(conversion, question, line)
+    if not conversion.questions:
+        raise InputError(f"{name}: there are no questions. Give one a line.")
+    return conversion
+
+
+def _items(text: str, conversion: Conversion) -> list[tuple[int, str]]:
+    lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
+    if len(lines) > 10 * limits.QUESTIONS:
+        raise InputError(
+            f"{conversion.name}: more than the limit of {limits.QUESTIONS:,} questions."
+        )
+    is_list = sum(bool(LIST_MARK.match(line)) for _, line in lines) * 3 > len(lines)
+    items: list[tuple[int, str]] = []
+    for number, line in lines:
+        mark = LIST_MARK.match(line)
+        if mark or not is_list:
+            items.append((number, line[mark.end() if mark and is_list else 0 :].strip()))
+        elif items:
+            # Text copied from a paper breaks wherever its column did.
+            items[-1] = (items[-1][0], f"{items[-1][1]} {line}")
+            conversion.note(f"Line {number}", "has no number, so it was joined to the item above.")
+        else:
+            conversion.intro = f"{conversion.intro}\n{line}".strip()
+            conversion.note(f"Line {number}", "has no number, so it became the introduction.")
+    return items
+
+
+def _add(conversion: Conversion, question: Question, line: int) -> Question:
+    """Add a question, with the choices that its kind needs."""
+    choices = question.get("choices", [])
+    if question["kind"] == "likert":
+        if not choices:
+            choices = _implied_points(conversion, question, line)
+        elif NOT_APPLICABLE.fullmatch(choices[-1]):
+            conversion.note(quoted(choices[-1]), 'became "not applicable", which is not scored.')
+            choices, question["allow_not_applicable"] = choices[:-1], True
+        top = question.pop("maximum", None)
+        if top is not None and top != question.get("minimum", 1) + len(choices) - 1:
+            problem = f"{len(choices)} choices do not end at the maximum, {top}. Correct either."
+            raise line_error(conversion.name, line, problem)
+        question["choices"] = choices
+    if question["kind"] in WITH_CHOICES and len(choices) < 2:
+        problem = "this kind of question needs two or more choices. Write them as: Yes | No"
+        raise line_error(conversion.name, line, problem)
+    return conversion.add(question)
+
+
+def _implied_points(conversion: Conversion, question: Question, line: int) -> list[str]:
+    if "maximum" not in question:
+        conversion.note("Likert items with no choices", "given a five-point agreement scale.")
+        return list(AGREEMENT)
+    low, high = int(question.get("minimum", 1)), int(question["maximum"])
+    if not 0 < high - low <= 20:
+        raise line_error(conversion.name, line, "a Likert item has 2 to 21 points. Use a slider.")
+    points = [str(point) for point in range(low, high + 1)]
+    for end, label in ((0, "low_label"), (-1, "high_label")):
+        points[end] = f"{points[end]} {question.pop(label, '')}".strip()
+    return points
+
+
+def _from_table(table: Table, name: str) -> Conversion:
+    # Messages name the file; the questionnaire takes its own name at the end.
+    conversion = Conversion(table.name)
+    require_column(table.columns, COLUMN_NAMES["text"], table.name)
+    frame = table.frame()
+    if frame.empty:
+        raise InputError(f"{table.name}: there are no questions under the header. Add one a row.")
+    columns = {
+        role: column
+        for role, names in COLUMN_NAMES.items()
+        if (column := match_column(table.columns, names, table.name))
+    }
+    for line, cells in table.above:
+        conversion.note(f"Line {line}", f"{quoted(' '.join(cells))} is above the header: left out.")
+    for column in table.columns:
+        if column not in columns.values() and (frame[column] != "").any():
+            conversion.note(f"Column {quoted(column)}", "is not a known column: left out.")
+    refuse(frame, columns["text"], frame[columns["text"]] == "", "needs the question's wording.")
+    if "key" in columns:
+        keys = frame[columns["key"]].map(identifier).str.casefold()
+        refuse(
+            frame, columns["key"], keys.duplicated() & (keys != ""), "is used twice. Change one."
+        )
+    values = {role: _values(frame, role, column) for role, column in columns.items()}
+    for line in frame.index:
+        question = {role: cells[line] for role, cells in values.items() if line in cells}
+        if "kind" not in question:
+            conversion.note("Rows with no kind", "read as Likert items.")
+        added = _add(conversion, {"kind": "likert", **question}, line)
+        for role in ("key", "scale", "subscale"):
+            if role in question and (written := frame.at[line, columns[role]]) != added.get(role):
+                conversion.note(quoted(written), f"became {quoted(added.get(role, ''))}.")
+    conversion.name = name
+    return conversion
+
+
+def _values(frame: pd.DataFrame, role: str, column: str) -> dict[int, object]:
+    """The value on each line that has one."""
+    cells = frame[column][frame[column] != ""].astype(object)
+    if role in ("minimum", "maximum"):
+        numbers = to_numbers(frame, column).dropna()
+        return {line: int(n) if n.is_integer() else n for line, n in numbers.items()}
+    if role in ("choices", "accepted"):
+        return cells.map(_labels).to_dict()
+    if role in ("scale", "subscale"):
+        return cells.map(identifier).to_dict()
+    words: dict[str, object]
+    if isinstance(DEFAULTS[role], bool):
+        words, allowed = dict.fromkeys(YES, True) | dict.fromkeys(NO, False), "yes or no"
+    elif role == "kind":
+        words, allowed = dict(KIND_NAMES), f"one of {', '.join(KINDS)}"
+    elif role == "check":
+        words = {"attention": "attention", "attentioncheck": "attention", "screener": "screener"}
+        allowed = "attention or screener"
+    else:
+        return cells.to_dict()
+    meanings = cells.map(lambda cell: words.get(cell, words.get(plain(cell))))
+    refuse(frame, column, meanings.isna(), f"is not known. Write {allowed}.")
+    return meanings.to_dict()
+
+
+def _labels(cell: str) -> list[str]:
+    """Split at the first of these that occurs, so that `a, b | c` is two labels."""
+    separator = next((mark for mark in "\n|;；" if mark in cell), "|")
+    return [label.strip() for label in cell.split(separator) if label.strip()]
