@@ -8,6 +8,8 @@ from typing import Literal
 ALPHA = 0.05
 MIN_PARTICIPANTS = 6
 
+Varies = Literal["within", "between", "task"]
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -15,7 +17,7 @@ class Factor:
 
     name: str
     levels: tuple[str, ...]
-    varies: Literal["within", "between", "task"]
+    varies: Varies
 
 
 @dataclass(frozen=True)

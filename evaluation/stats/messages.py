@@ -33,6 +33,10 @@ TEMPLATES = {
     "singular": gettext_noop(
         "The data vary too little, or have too few participants, to test these effects together."
     ),
+    "one_participant": gettext_noop(
+        "The estimate rests on a participant who alone had some order or task, "
+        "so its uncertainty cannot be estimated."
+    ),
     "confounded": gettext_noop(
         "Not estimable: the effect is confounded with task, order, participant or another factor."
     ),
@@ -42,6 +46,9 @@ TEMPLATES = {
     ),
     "order_effect": gettext_noop(
         "Values change with position in the session. The estimates are adjusted for this."
+    ),
+    "too_many_periods": gettext_noop(
+        "Order is adjusted for, but not tested, with more than %(maximum)s periods."
     ),
     "carry_over": gettext_noop(
         "A condition may affect the one that follows it. "
@@ -63,7 +70,8 @@ TEMPLATES = {
         "Too early: results need %(minimum)s visitors in each arm, and the smallest has %(n)s."
     ),
     "too_few_visitor_events": gettext_noop(
-        "Too early: each arm needs %(minimum)s visitors with this event and %(minimum)s without it."
+        "Too early: nearly all visitors have the same value. "
+        "Each arm needs %(minimum)s who differ from it."
     ),
     "too_few_voters": gettext_noop(
         "Too early: results need %(minimum)s visitors with a click, and there are %(n)s."

@@ -90,7 +90,7 @@ def mean_arm(values: ArrayLike) -> Arm:
     """The mean over visitors, leaving out those whose value is undefined."""
     y = np.asarray(values, dtype=float)
     y = y[np.isfinite(y)]
-    return _arm(y, _is_rare(y, np.ones_like(y)))
+    return _arm(y, _is_rare(y))
 
 
 def ratio_arm(numerators: ArrayLike, denominators: ArrayLike) -> Arm:
@@ -101,7 +101,7 @@ def ratio_arm(numerators: ArrayLike, denominators: ArrayLike) -> Arm:
     if not x.sum():
         return _arm(np.empty(0), rare=True)
     ratio = y.sum() / x.sum()
-    return _arm(ratio + (y - ratio * x) / x.mean(), _is_rare(y[x > 0], x[x > 0]))
+    return _arm(ratio + (y - ratio * x) / x.mean(), _is_rare(y[x > 0] / x[x > 0]))
 
 
 def compare_arms(a: Arm, b: Arm, planned: int, comparisons: int = 1) -> ArmComparison:
@@ -135,17 +135,10 @@ def _arm(values: np.ndarray, rare: bool) -> Arm:
     return Arm(len(values), test.estimate, test.se, values, rare)
 
 
-def _is_rare(y: np.ndarray, x: np.ndarray) -> bool:
-    """Whether too few visitors have the event, or too few lack it, for a normal approximation.
-
-    A visitor lacks it if it failed to occur at least once (0 of 1, or 2 clicks on 3 lists).
-    Only a measure that can be all or nothing needs such visitors: time and counts do not.
-    """
-    bounded = bool(((y >= 0) & (y <= x)).all())
-    return bool(
-        np.count_nonzero(y) < MIN_VISITOR_EVENTS
-        or (bounded and np.count_nonzero(y < x) < MIN_VISITOR_EVENTS)
-    )
+def _is_rare(values: np.ndarray) -> bool:
+    """Whether too few visitors differ from the commonest value for a normal approximation."""
+    commonest = np.unique(values, return_counts=True)[1].max(initial=0)
+    return bool(len(values) - commonest < MIN_VISITOR_EVENTS)
 
 
 def _sequence(test: TTest, n: int, planned: int, comparisons: int) -> Sequential:

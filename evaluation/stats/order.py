@@ -12,6 +12,8 @@ from evaluation.stats.sample import Sample
 
 # The test of carry-over has little power, so it warns earlier than the others.
 CARRY_OVER_ALPHA = 0.10
+# The joint test's time grows with the fourth power of the number of periods.
+MOST_PERIODS = 30
 
 
 def check_order(sample: Sample) -> Checks:
@@ -20,7 +22,9 @@ def check_order(sample: Sample) -> Checks:
     within = sample.design.kind != "between"
     few = too_few(len(sample.names))
     fit = sample.condition_fit(absorb=within)
-    order = fit.f_test(fit.select("period"), few)
+    periods = fit.select("period")
+    many = Message("too_many_periods", {"maximum": MOST_PERIODS})
+    order = fit.f_test(periods, few or (many if len(periods) >= MOST_PERIODS else None))
     if not within:
         return Checks(order, None, ())
     previous = _previous_conditions(sample)

@@ -14,6 +14,8 @@ from evaluation.stats.messages import Message
 from evaluation.stats.results import FTest, TTest
 
 ALIASED = 1e-7
+# The share of a contrast's variance that the residuals must be able to show.
+LEAST_VISIBLE = 0.9
 
 
 class Fit:
@@ -47,10 +49,13 @@ class Fit:
         self._aliases = linalg.solve_triangular(self._r, rotation.T @ r)
         self._beta = linalg.solve_triangular(self._r, q.T @ y)
         residuals = y - q @ (q.T @ y)
-        self._clusters = [
-            (q[rows], _leverage_adjusted(q[rows]), residuals[rows])
-            for rows in _rows_by_cluster_size(participants)
-        ]
+        self._clusters = []
+        hidden = []
+        for rows in _rows_by_cluster_size(participants):
+            adjusted, fitted_exactly = _leverage_adjusted(q[rows])
+            self._clusters.append((q[rows], adjusted, residuals[rows]))
+            hidden.append(fitted_exactly)
+        self._hidden = np.vstack(hidden) if hidden else q
 
     def select(self, block: str) -> np.ndarray:
         """Weights that pick out the columns of a block, one row for each."""
@@ -64,6 +69,8 @@ class Fit:
         estimate = (c[:, self._kept] @ self._beta).item()
         if reason := withheld or self._reason:
             return TTest(estimate, withheld=reason)
+        if self._visible(c) < LEAST_VISIBLE:
+            return TTest(estimate, withheld=Message("one_participant"))
         g = self._influence(c)
         se = np.sqrt(self._covariance(g)).item()
         if se <= NEGLIGIBLE * self._spread:
@@ -79,6 +86,8 @@ class Fit:
             return FTest(withheld=withheld or Message("confounded"))
         if reason := withheld or self._reason:
             return FTest(withheld=reason)
+        if self._visible(weights) < LEAST_VISIBLE:
+            return FTest(withheld=Message("one_participant"))
         q = len(weights)
         g = self._influence(weights)
         covariance = self._covariance(g)
@@ -97,9 +106,21 @@ class Fit:
         """Whether the answer would be the same whichever aliased columns had been dropped."""
         return bool(np.abs(c[:, self._kept] @ self._aliases - c).max() < 1e-6)
 
+    def _rotated(self, c: np.ndarray) -> np.ndarray:
+        return linalg.solve_triangular(self._r, c[:, self._kept].T, trans="T")
+
+    def _visible(self, c: np.ndarray) -> float:
+        """The least share of variance, in any mix of these contrasts, that residuals reflect.
+
+        If only one participant took some order, the model fits them exactly. They move the
+        estimate but leave no residual, and CR2 would give a standard error that is far too small.
+        """
+        unseen = self._hidden @ np.linalg.qr(self._rotated(c))[0]
+        return float(1 - np.linalg.eigvalsh(unseen.T @ unseen)[-1])
+
     def _influence(self, c: np.ndarray) -> list[np.ndarray]:
         """G: the weight of each residual in each contrast, as (participant, row, contrast)."""
-        k = linalg.solve_triangular(self._r, c[:, self._kept].T, trans="T")
+        k = self._rotated(c)
         return [adjusted @ k for _, adjusted, _ in self._clusters]
 
     def _covariance(self, g: list[np.ndarray]) -> np.ndarray:
@@ -153,12 +174,12 @@ def _rows_by_cluster_size(participants: np.ndarray) -> list[np.ndarray]:
     return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def _leverage_adjusted(q: np.ndarray) -> np.ndarray:
-    """(I − QQ')^(−1/2) Q for each participant, skipping directions with leverage 1."""
+def _leverage_adjusted(q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(I − QQ')^(−1/2) Q for each participant, and the directions it skips: those of leverage 1."""
     u, s, wt = np.linalg.svd(q, full_matrices=False)
     room = 1 - s**2
     scale = np.where(room > NEGLIGIBLE, s / np.sqrt(np.maximum(room, NEGLIGIBLE)), 0)
-    return u * scale[:, None, :] @ wt
+    return u * scale[:, None, :] @ wt, wt[room <= NEGLIGIBLE]
 
 
 def _phi(b: np.ndarray) -> float:

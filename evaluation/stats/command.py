@@ -1,0 +1,60 @@
+"""Compare conditions in a long table, one row for each trial, with the tests of the report."""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+from studies.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("table", type=Path, help="a CSV or TSV file, or a workbook")
+    add("--outcome", required=True, action="append", help="the column to compare; may be repeated")
+    add("--condition", required=True, help="the column that names the condition")
+    add("--participant", required=True, help="the column that names the participant")
+    add("--task", help="adjust for the task in this column")
+    add("--period", help="adjust for the position in the session in this column")
+    add("--factor", action="append", default=[], help="cross this column with the condition")
+    add("--design", choices=["within", "between"], help="default: worked out from the table")
+    add("--control", help="compare each condition with this one only")
+    add("--log", action="store_true", help="compare logarithms and give ratios, as for times")
+    add("--margin", type=float, help="test equivalence within this difference")
+    add("--encoding", help="of the file, such as cp1252; default: detected")
+    add("--format", choices=["text", "csv"], default="text")
+
+
+def run(args: argparse.Namespace) -> None:
+    # Imported here, so that --help does not wait for pandas and SciPy.
+    from evaluation.stats.compare import compare_conditions, comparisons_table
+    from evaluation.stats.design import Outcome
+    from evaluation.stats.long_table import Columns, read_long_table
+    from evaluation.stats.summary import summarise
+
+    if args.margin is not None and not 0 < args.margin < math.inf:
+        raise InputError("--margin must be above 0: give the smallest difference that matters.")
+    columns = Columns(
+        args.outcome, args.condition, args.participant, args.task, args.period, args.factor
+    )
+    table, design = read_long_table(args.table, columns, args.design, args.control, args.encoding)
+    outcomes = [
+        Outcome(name, "time" if args.log else "continuous", margin=args.margin)
+        for name in table["measure"].unique()
+    ]
+    results = compare_conditions(table, design, outcomes)
+    if args.format == "text":
+        print("\n\n\n".join(summarise(result, design) for result in results))
+        return
+    for result in results:
+        rows = sum(d.rows_used for d in result.descriptives)
+        undefined = sum(d.rows_undefined for d in result.descriptives)
+        name = result.outcome.name
+        print(f"{name}: {design.kind} design, {rows} rows, {undefined} undefined", file=sys.stderr)
+        for warning in result.warnings:
+            print(f"{name}: {warning}", file=sys.stderr)
+    contrasts = comparisons_table(results)
+    # A spreadsheet would run a name such as =A1 as a formula.
+    names = ["measure", "a", "b"]
+    contrasts[names] = contrasts[names].replace(r"^([=@]|[+-](?![0-9.]*$))", r"'\1", regex=True)
+    contrasts.to_csv(sys.stdout, index=False, lineterminator="\n")

@@ -1,0 +1,184 @@
+"""Reads anyone's long table of measurements, and works out the design from who met what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from evaluation.stats.design import Design, Factor, Varies
+from studies.errors import InputError
+from studies.formats.columns import refuse, to_numbers
+from studies.formats.tables import find_column, match_column, plain, read_table
+from studies.formats.text import quoted
+
+MOST_LEVELS = {"condition": 30, "task": 300, "period": 300}
+MOST_CELLS = 64
+# Rows × columns of the model, which is held in memory several times over.
+LARGEST_MODEL = 30_000_000
+MISSING_LABELS = ["", "NA", "#N/A", "NaN"]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which column plays which part, as the user spelt them."""
+
+    outcomes: Sequence[str]
+    condition: str
+    participant: str
+    task: str | None = None
+    period: str | None = None
+    factors: Sequence[str] = ()
+
+
+def read_long_table(
+    path: Path, columns: Columns, kind: str | None, control: str | None, encoding: str | None
+) -> tuple[pd.DataFrame, Design]:
+    """The table as `compare_conditions` takes it, and its design. `kind` overrides the guess."""
+    wanted = {role: vars(columns)[role] for role in ("participant", *MOST_LEVELS)}
+    expect = [*columns.outcomes, *filter(None, wanted.values()), *columns.factors]
+    source = read_table(path, encoding=encoding, expect=expect)
+    if source.empty:
+        raise InputError(f"{path.name}: there are no rows below the header. Add the data.")
+    found = {role: find_column(source, name) for role, name in wanted.items() if name}
+    outcomes = list(dict.fromkeys(find_column(source, name) for name in columns.outcomes))
+    parts = pd.Index([*found.values(), *outcomes])
+    if parts.has_duplicates:
+        twice = quoted(parts[parts.duplicated()][0])
+        raise InputError(f"{path.name}: column {twice} is named by two options. Use it for one.")
+
+    rows = pd.DataFrame(
+        {
+            role: _labels(source, name, required=role in ("participant", "condition"))
+            for role, name in found.items()
+        }
+    )
+    _check_size(rows, found, path.name)
+    if "period" in rows:
+        rows["period"] = _positions(rows["period"])
+    conditions = _alphabetical(rows["condition"])
+    if len(conditions) < 2:
+        raise InputError(
+            f"{path.name}: column {quoted(found['condition'])} holds only {quoted(conditions[0])}. "
+            "A comparison needs two or more conditions."
+        )
+    if control is not None and control not in conditions:
+        raise InputError(
+            f"{path.name}: there is no condition {quoted(control)}. "
+            f"Give --control one of {', '.join(map(quoted, conditions))}."
+        )
+    arms = _arms(source, rows, found["participant"], conditions, kind)
+    rows, factors = _with_factors(source, rows, columns.factors, found["condition"])
+    table = pd.concat(rows.assign(**_measure(source, name)) for name in outcomes)
+    return table, Design(conditions, arms, factors, control)
+
+
+def _labels(source: pd.DataFrame, column: str, required: bool) -> pd.Series:
+    labels = source[column].str.replace(r"\s+", " ", regex=True)
+    if required:
+        problem = "names nothing. Fill it in, or remove the row."
+        refuse(source, column, labels.isin(MISSING_LABELS), problem)
+    respelt = labels != labels.groupby(labels.str.casefold()).transform("first")
+    problem = "differs from an earlier value only in capitals. Spell both alike, or rename one."
+    refuse(source, column, respelt, problem)
+    return labels
+
+
+def _alphabetical(labels: pd.Series) -> tuple[str, ...]:
+    return tuple(sorted(labels.unique(), key=str.casefold))
+
+
+def _positions(periods: pd.Series) -> pd.Series:
+    """Periods in the order of their numbers (P2 before P10); without any, as they first appear."""
+    ordered = sorted(periods.unique(), key=lambda p: [int(n) for n in re.findall(r"\d{1,18}", p)])
+    return periods.map({period: position for position, period in enumerate(ordered)})
+
+
+def _check_size(rows: pd.DataFrame, found: dict[str, str], name: str) -> None:
+    levels = rows.drop(columns="participant").nunique().to_dict()
+    for role, count in levels.items():
+        if count > MOST_LEVELS[role]:
+            raise InputError(
+                f"{name}: column {quoted(found[role])} has {count:,} different values, and the "
+                f"limit for --{role} is {MOST_LEVELS[role]}. Check that it is the right column."
+            )
+    if len(rows) * sum(levels.values()) > LARGEST_MODEL:
+        raise InputError(
+            f"{name}: rows × (conditions + tasks + periods) is over {LARGEST_MODEL:,}, the limit. "
+            "Average the rows of each trial first, or leave out --task or --period."
+        )
+
+
+def _arms(
+    source: pd.DataFrame,
+    rows: pd.DataFrame,
+    participant: str,
+    conditions: tuple[str, ...],
+    kind: str | None,
+) -> tuple[tuple[str, ...], ...]:
+    """Conditions belong to one arm if participants link them."""
+    if kind:
+        return (Design.within if kind == "within" else Design.between)(conditions).arms
+    met = pd.get_dummies(rows["condition"]).groupby(rows["participant"]).any()[list(conditions)]
+    count, arm_of = connected_components(met.T.to_numpy() @ met.to_numpy())
+    arms = [[c for c, j in zip(conditions, arm_of, strict=True) if j == i] for i in range(count)]
+    for arm in arms:
+        sizes = met[arm].sum(axis=1)
+        # One mistyped id must not turn a between design into a within design of one person.
+        if 0 < (sizes > 1).sum() < (sizes == 1).sum():
+            first = rows.groupby("participant")["condition"].transform("first")
+            problem = (
+                "is in a second condition, but most participants are in one only. "
+                "Correct the row, or give --design within or --design between."
+            )
+            strays = (rows["condition"] != first) & rows["condition"].isin(arm)
+            refuse(source, participant, strays, problem)
+    return tuple(map(tuple, arms))
+
+
+def _with_factors(
+    source: pd.DataFrame, rows: pd.DataFrame, names: Sequence[str], condition: str
+) -> tuple[pd.DataFrame, tuple[Factor, ...]]:
+    """The condition is a factor too, unless the named factors already spell it out."""
+    if not names:
+        return rows, ()
+    found = dict.fromkeys(find_column(source, name) for name in names)
+    # Brackets keep a factor that is called "task", say, from overwriting that column.
+    reserved = [*rows, "measure", "value", "lost"]
+    labels = {f"[{n}]" if n in reserved else n: _labels(source, n, required=True) for n in found}
+    rows = rows.assign(**labels)
+    if rows.groupby(list(labels))["condition"].nunique().max() > 1:
+        labels = {"condition": rows["condition"]} | labels
+    factors = tuple(Factor(n, _alphabetical(v), _varies(rows, n)) for n, v in labels.items())
+    sizes = [len(factor.levels) for factor in factors]
+    if len(factors) < 2 or min(sizes) < 2 or prod(sizes) > MOST_CELLS:
+        listed = " × ".join(f"{quoted(f.name)} ({len(f.levels):,})" for f in factors)
+        raise InputError(
+            f"{source.attrs['name']}: the factors and their levels are {listed}. Crossed with "
+            f"{quoted(condition)}, they must give two or more factors, each with two or more "
+            f"levels, and at most {MOST_CELLS} combinations. Check --factor."
+        )
+    return rows, factors
+
+
+def _varies(rows: pd.DataFrame, factor: str) -> Varies:
+    def fixed_by(column: str) -> bool:
+        return column in rows and rows.groupby(column)[factor].nunique().max() == 1
+
+    if fixed_by("participant"):
+        return "between"
+    return "task" if fixed_by("task") and not fixed_by("condition") else "within"
+
+
+def _measure(source: pd.DataFrame, outcome: str) -> dict[str, object]:
+    """In a table such as measurements.csv, `value` holds many measures, which must not be mixed."""
+    values = to_numbers(source, outcome)
+    names = match_column(source.columns, ["measure"], source.attrs["name"])
+    stacked = names and plain(outcome) == "value"
+    return {
+        "measure": _labels(source, str(names), required=True) if stacked else outcome,
+        "value": values,
+    }
