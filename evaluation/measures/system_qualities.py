@@ -123,6 +123,27 @@ def growth_slope(sizes: ArrayLike, costs: ArrayLike) -> float:
 
 
 @cost(
+    _("Mean rank over collections"),
+    _("An algorithm's mean place among those compared, on several collections. The best is 1."),
+    formula="mean rank",
+    range=(1, None),
+    needs=("collections",),
+)
+def mean_rank(ranks: ArrayLike) -> float:
+    return float(np.mean(np.asarray(ranks)))
+
+
+@cost(
+    _("Spread of rank over collections"),
+    _("How far an algorithm's place changes from one collection to another."),
+    formula="worst rank − best rank",
+    needs=("collections",),
+)
+def rank_spread(ranks: ArrayLike) -> float:
+    return float(np.ptp(np.asarray(ranks)))
+
+
+@cost(
     _("Fields sent"),
     _("How many kinds of data about the participant the system's adapter declares that it sends."),
     formula="distinct declared fields",

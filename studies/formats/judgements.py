@@ -23,7 +23,7 @@ LAYOUTS = {3: ["query", "document", "grade"], 4: ["query", "subtopic", "document
 EXPECTED = {3: "Expected: query, document, grade.", 4: "Expected: query, 0, document, grade."}
 SWAPPED = "This looks like a run: give the judgements first and the runs after them."
 SUBTOPIC = ("subtopic", "subtopic_id", "aspect", "intent", "iteration")
-TIME = ("timestamp", "time", "date", "datetime")
+GRADE = ("relevance", "grade", "rel", "label", "judgement", "judgment", "relevant", "rating")
 
 
 @dataclass(frozen=True)
@@ -95,16 +95,19 @@ def _unnamed_columns(first_row: list[str]) -> list[str] | None:
 
 def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str], bool]:
     name = frame.attrs["name"]
-    grade = tables.optional_column(frame, *tables.GRADE)
+    grade = tables.optional_column(frame, *GRADE)
     if not grade and (ranked := tables.optional_column(frame, "rank", *tables.PREDICTION)):
         raise InputError(f"{name}: there is a column {quoted(ranked)} and no grade. {SWAPPED}")
-    grade = grade or tables.optional_column(frame, "score")
+    grade = grade or tables.optional_column(frame, *tables.column_names("rating"))
+    time = tables.optional_column(frame, *tables.column_names("time"))
+    if time and not grade:
+        # A log of clicks may hold a pair many times, and has no grades that could disagree.
+        frame = frame.drop_duplicates(frame.columns.drop(time))
     grades = tables.number_column(frame, grade) if grade else np.ones(len(frame))
     pairs = tables.frame_pairs(frame, grades)
     subtopic = tables.optional_column(frame, *SUBTOPIC)
     # Any other column may be a grade under a name that we do not know.
-    understood = 2 + bool(subtopic) + bool(tables.optional_column(frame, *TIME))
-    if not grade and len(frame.columns) > understood:
+    if not grade and len(frame.columns) > 2 + bool(subtopic) + bool(time):
         raise InputError(
             f"{name}: none of the columns {', '.join(map(quoted, frame.columns[:30]))} is known "
             'to hold grades. Name it "relevance" or "rating". If every row is relevant, keep '

@@ -4,7 +4,7 @@ pandas is imported inside the functions, because TREC files are read without it.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import islice
 from numbers import Real
 from os import PathLike
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from studies.errors import InputError
 from studies.formats.pairs import Pairs
 from studies.formats.rows import is_workbook
-from studies.formats.tables import SAMPLE_ROWS, find_column, match_column, open_table, plain
+from studies.formats.tables import SAMPLE_ROWS, find_column, match_column, open_table
 from studies.formats.text import line_error, quoted, read_lines
 
 if TYPE_CHECKING:
@@ -27,27 +27,31 @@ if TYPE_CHECKING:
 # A file, a data frame, `{query: {item: number}}` or `{query: [item, ...]}`.
 Source: TypeAlias = "str | PathLike[str] | pd.DataFrame | Mapping[Any, Any]"
 
-QUERY = ("query_id", "qid", "topic_id", "user_id", "uid", "session_id", "query", "topic", "user")
-ITEM = (
-    *("doc_id", "docno", "document_id", "corpus_id", "item_id", "movie_id", "product_id", "pid"),
-    *("iid", "doc", "document", "item", "movie", "product", "url"),
-)
-GRADE = ("relevance", "grade", "rel", "label", "judgement", "judgment", "relevant", "rating")
-PREDICTION = ("prediction", "predicted_rating", "predicted", "estimate", "est")
-ID_NAMES = frozenset(map(plain, QUERY + ITEM))
+QUERY = ("query id", "qid", "topic id", "query", "topic")
+DOCUMENT = ("doc id", "docno", "document id", "corpus id", "pid", "doc", "document")
+PREDICTION = ("prediction", "predicted rating", "predicted", "estimate", "est")
+
+
+def column_names(role: str) -> tuple[str, ...]:
+    """What a table may call its "query", "item", "rating" or "time". A user counts as a query."""
+    from studies.formats.interactions import NAMES
+
+    search = {
+        "query": (*QUERY, *NAMES["user"], "session id"),
+        "item": (*DOCUMENT, *NAMES["item"], "url"),
+    }
+    return {**NAMES, **search}[role]
 
 
 def is_table(path: Path, encoding: str | None) -> bool:
-    """Whether the file has a header or separators, which TREC's own files never do."""
+    """Whether the file has commas, semicolons or a header, which TREC's own files never do."""
     if is_workbook(path):
         return True
-    texts = (text.strip() for _, text in read_lines(path, encoding))
+    texts = (text[:1000].strip() for _, text in read_lines(path, encoding))
     lines = list(islice((text for text in texts if text and text[0] != "#"), SAMPLE_ROWS))
-    headers = (
-        ID_NAMES.intersection(map(plain, re.split("[\t,;|]", line[:1000]))) for line in lines
-    )
-    separated = sum(bool(re.match(r"[^\s,;]*[,;]", line)) for line in lines)
-    return any(len(names) > 1 for names in headers) or separated > len(lines) / 2
+    if any(re.search("[\t,;|]", line) and not re.search(r"\d", line) for line in lines):
+        return True
+    return sum(bool(re.match(r"[^\s,;]*[,;]", line)) for line in lines) > len(lines) / 2
 
 
 def is_number(text: str) -> bool:
@@ -58,7 +62,7 @@ def read_frame(
     path: Path, encoding: str | None, unnamed: Callable[[list[str]], list[str] | None]
 ) -> "pd.DataFrame":
     """`unnamed` names the columns, if the first row is data in one of TREC's layouts."""
-    table = open_table(path, encoding=encoding, expect=QUERY + ITEM)
+    table = open_table(path, encoding=encoding, expect=column_names("query") + column_names("item"))
     names = unnamed(table.header[1])
     return (table.without_header(names) if names else table).frame()
 
@@ -108,8 +112,10 @@ def _refuse_empty(frame: "pd.DataFrame", column: str, empty: "pd.Series") -> Non
 
 
 def frame_pairs(frame: "pd.DataFrame", values: NDArray[np.float64]) -> Pairs:
-    query, queries = id_column(frame, *QUERY).factorize()
-    items = pa.chunked_array(id_column(frame, *ITEM), pa.large_string()).combine_chunks()
+    query, queries = id_column(frame, *column_names("query")).factorize()
+    items = pa.chunked_array(
+        id_column(frame, *column_names("item")), pa.large_string()
+    ).combine_chunks()
     if not len(frame):
         raise InputError(f"{frame.attrs['name']}: there are no rows below the header. Add some.")
     return Pairs(frame.attrs["name"], list(queries), query, items, values, frame.index.to_numpy())
@@ -123,10 +129,12 @@ def mapping_pairs(
     query, items, values = [], [], []
     for key, inner in nested.items():
         place = f"{name}, query {quoted(key)}"
-        if isinstance(inner, str) or not hasattr(inner, "__len__"):
+        if not isinstance(inner, Mapping | list | tuple | Set | np.ndarray):
             raise InputError(f"{place}: expected a dict of items and numbers, or a list of items.")
         numbers = list(inner.values() if isinstance(inner, Mapping) else default(len(inner)))
         for item, number in zip(inner, numbers, strict=True):
+            if not isinstance(item, (str, int, Real)):
+                raise InputError(f"{place}: {quoted(item)} is not an id. Give {{item: number}}.")
             if not isinstance(number, (float, int, Real)) or number != number:
                 raise InputError(f"{place}: {quoted(number)} for {quoted(item)} is not a number.")
         if numbers:

@@ -1,6 +1,6 @@
 """Runs: what a system returned for each query, or recommended to each user."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -41,6 +41,8 @@ def read_run(source: tables.Source, *, name: str = "run", encoding: str | None =
     `name` is for a source that is not a file.
     """
     if isinstance(source, Mapping):
+        if any(isinstance(inner, Set) for inner in source.values()):
+            raise InputError(f"{name}: a set has no order. Give a list, or {{item: score}}.")
         pairs = tables.mapping_pairs(source, name, lambda length: range(length, 0, -1))
         scored = all(isinstance(inner, Mapping) for inner in source.values())
     elif not isinstance(source, str | PathLike):

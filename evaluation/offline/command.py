@@ -1,0 +1,81 @@
+"""Score runs against relevance judgements, or recommendations against held-out interactions."""
+
+import argparse
+import csv
+import json
+import sys
+import warnings
+
+from evaluation.offline.names import MEASURES
+from evaluation.offline.notices import Notice
+from evaluation.offline.results import Evaluation, Row
+from evaluation.offline.scoring import DEFAULT_MEASURES, evaluate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("judgements", metavar="QRELS", help="TREC or BEIR judgements, or held-out interactions")
+    add("runs", metavar="RUN", nargs="+", help="a TREC run, or a table of results or predictions")
+    add(
+        "-m",
+        "--measures",
+        metavar="MEASURE",
+        nargs="+",
+        action="extend",
+        help=f"such as nDCG@10 or 'AP(rel=2)' (default: {' '.join(DEFAULT_MEASURES)})",
+    )
+    add("-q", "--per-query", action="store_true", help="also give each query's value")
+    add("--format", choices=["table", "csv", "json"], default="table")
+    add(
+        "-l",
+        "--relevant-from",
+        metavar="GRADE",
+        type=float,
+        default=1,
+        help="the lowest grade or rating that is relevant (default: 1)",
+    )
+    add("--collection-size", metavar="N", type=int, help="for fallout, accuracy, coverage and Gini")
+    add("--catalogue", metavar="FILE", help="a table of all items, with tags or vectors for ILS")
+    add("--training", metavar="FILE", help="training interactions, for novelty and leakage")
+    add("--scale", metavar=("LOW", "HIGH"), nargs=2, type=float, help="for NMAE and NRMSE")
+    add("--encoding", help="of the judgements and runs, if it is not detected")
+    parser.epilog = f"Measures: {', '.join(MEASURES)}."
+
+
+def run(args: argparse.Namespace) -> None:
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        result = evaluate(
+            args.judgements,
+            args.runs,
+            args.measures or DEFAULT_MEASURES,
+            relevant_from=args.relevant_from,
+            collection_size=args.collection_size,
+            training=args.training,
+            catalogue=args.catalogue,
+            scale=args.scale,
+            encoding=args.encoding,
+        )
+    for notice in result.notices:
+        print(f"Warning: {notice}", file=sys.stderr)
+    if args.format == "csv":
+        csv.writer(sys.stdout, lineterminator="\n").writerows(
+            [Row._fields, *result.rows(args.per_query)]
+        )
+    elif args.format == "json":
+        print(json.dumps([row._asdict() for row in result.rows(args.per_query)], indent=1))
+    else:
+        _print_table(result, args.per_query)
+
+
+def _print_table(result: Evaluation, per_query: bool) -> None:
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for row in result.rows(per_query):
+        value = row.reason if row.value is None else f"{row.value:.4f}"
+        cells.setdefault((row.run, row.query), {})[row.measure] = value
+    runs = list(result.scores)
+    keys = sorted(cells, key=lambda key: (runs.index(key[0]), key[1] == "all"))
+    lines = [["run", "query", *result.measures]]
+    lines += [[*key, *(cells[key].get(name, "") for name in result.measures)] for key in keys]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -1,0 +1,106 @@
+"""Matches a run to the judgements, and says where the two do not meet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evaluation.measures.averaging import Floats
+from evaluation.measures.judged_lists import Integers, JudgedLists
+from evaluation.offline import notices
+from evaluation.offline.notices import Notice
+from studies.errors import InputError
+from studies.formats.judgements import Judgements
+from studies.formats.runs import Run
+from studies.formats.text import quoted
+
+
+@dataclass(frozen=True)
+class Match:
+    judged: JudgedLists  # one list for each judged query, in the judgements' order
+    starts: Integers  # the row of the run at which each of those lists begins
+    scores: Floats  # of each judged result
+
+
+def match(run: Run, judgements: Judgements, relevant_from: float) -> Match:
+    positions = {query: position for position, query in enumerate(judgements.queries)}
+    judged_as = np.array([positions.get(query, -1) for query in run.queries])
+    bounds = np.searchsorted(run.query, np.arange(len(run.queries) + 1, dtype=run.query.dtype))
+    starts, lengths = np.zeros((2, len(positions)), int)
+    shared = judged_as >= 0
+    starts[judged_as[shared]] = bounds[:-1][shared]
+    lengths[judged_as[shared]] = np.diff(bounds)[shared]
+
+    rows, judgement = _join(run, judgements, judged_as)
+    order = np.argsort(judgements.query[judgement], kind="stable")
+    rows, judgement = rows[order], judgement[order]
+    before_list = starts[judgements.query[judgement]] - 1
+    judged = JudgedLists(
+        lengths=lengths,
+        judged_query=judgements.query,
+        judged_grade=judgements.values,
+        judgement=judgement,
+        rank=rows - before_list,
+        midrank=_middle_of_tie(run, rows) - before_list,
+        relevant_from=relevant_from,
+        subtopics=judgements.subtopics,
+    )
+    return Match(judged, starts, run.values[rows])
+
+
+def _join(run: Run, judgements: Judgements, judged_as: Integers) -> tuple[Integers, Integers]:
+    """The rows of the run that are judged, and the judgement of each."""
+    encoded = judgements.items.dictionary_encode()
+    width = np.int64(len(encoded.dictionary))
+    item = pc.index_in(run.items, value_set=encoded.dictionary)
+    rows = np.from_dlpack(pc.indices_nonzero(item.is_valid())).astype(int)
+    wanted = judged_as[run.query[rows]] * width + np.from_dlpack(item.drop_null())
+    keys = judgements.query * width + np.from_dlpack(encoded.indices)
+    order = np.argsort(keys)
+    nearest = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    found = keys[nearest] == wanted
+    return rows[found], nearest[found]
+
+
+def _middle_of_tie(run: Run, rows: Integers) -> Floats:
+    tied = np.flatnonzero((run.values[1:] == run.values[:-1]) & (run.query[1:] == run.query[:-1]))
+    # Rows in one stretch of `tied` are all the same distance from their positions in it.
+    stretch = tied - np.arange(len(tied))
+    own = rows - np.searchsorted(tied, rows)
+    return own + (np.searchsorted(stretch, own) + np.searchsorted(stretch, own, side="right")) / 2
+
+
+def check_overlap(run: Run, judgements: Judgements, judged: JudgedLists) -> list[Notice]:
+    known = set(judgements.queries)
+    unjudged = [query for query in run.queries if query not in known]
+    missing = [judgements.queries[position] for position in np.flatnonzero(judged.lengths == 0)]
+    if len(missing) == len(known):
+        raise InputError(
+            f"{run.name} and {judgements.name} share no query. The run has "
+            f"{_examples(run.queries)} and the judgements have {_examples(judgements.queries)}. "
+            "Ids are compared as text: check that they belong together and are spelt alike."
+        )
+    found = [
+        Notice(
+            text,
+            {"run": run.name, "count": len(ids), "total": len(of), "examples": _examples(ids)},
+        )
+        for text, ids, of in (
+            (notices.MISSING_QUERIES, missing, judgements.queries),
+            (notices.UNJUDGED_QUERIES, unjudged, run.queries),
+        )
+        if ids
+    ]
+    if missing and unjudged:
+        shared = len(known) - len(missing)
+        found.append(Notice(notices.MISNUMBERED, {"run": run.name, "count": shared}))
+    if not len(judged.rank):
+        ours, theirs = (quoted(pairs.items[0].as_py()) for pairs in (run, judgements))
+        found.append(
+            Notice(notices.NOTHING_JUDGED, {"run": run.name, "example": ours, "judged": theirs})
+        )
+    return found
+
+
+def _examples(ids: list[str]) -> str:
+    return ", ".join(map(quoted, ids[:3])) + (", …" if len(ids) > 3 else "")

@@ -1,0 +1,247 @@
+"""The content of the offline report, as plain data. A number that cannot be given is None."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from evaluation.measures import curves
+from evaluation.measures.curves import Curve
+from evaluation.measures.judged_lists import JudgedLists
+from evaluation.measures.registry import Measure
+from evaluation.measures.system_qualities import mean_rank, rank_spread
+from evaluation.offline.notices import Notice
+from evaluation.offline.results import Evaluation, Score
+from evaluation.stats.design import ALPHA
+from evaluation.stats.inference import holm, one_sample
+from evaluation.stats.messages import Message
+from evaluation.stats.offline import MIN_TOPICS, compare_runs, kendall_tau
+from evaluation.stats.permutation import TIE
+from evaluation.stats.results import Interval
+from studies.errors import InputError
+
+Test = Literal["t", "randomisation"]
+UNJUDGED_DEPTHS = (10, 100, 1000)
+# With a rarer class than this, an ROC curve looks good whatever the system does.
+BALANCED_FROM = 0.2
+
+
+@dataclass(frozen=True)
+class Cell:
+    mean: Interval | None  # with its unadjusted 95% interval, where there are enough queries
+    beats: tuple[str, ...]  # the runs that it is significantly better than, after correction
+
+
+@dataclass(frozen=True)
+class Difference:
+    """b − a over the queries where both are defined. Wins and losses are b's."""
+
+    measure: str
+    a: str
+    b: str
+    estimate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    p: float | None
+    p_holm: float | None
+    withheld: Message | None
+    better: str | None  # the significantly better run
+    wins: int
+    ties: int
+    losses: int
+    per_query: dict[str, float]  # b's greatest win first
+
+
+@dataclass(frozen=True)
+class Curves:
+    precision_recall: Curve
+    eleven_point: Curve
+    roc: Curve  # empty unless some query has judgements of both kinds
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Kendall's τb between two orders of the same runs, each from best to worst."""
+
+    first: str
+    second: str
+    tau: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    measures: dict[str, Measure]
+    queries: int
+    test: Test
+    seed: int
+    table: dict[str, dict[str, Cell]]  # by run, then by measure
+    differences: list[Difference]
+    unjudged: dict[str, dict[int, float]]  # by run: the share of its top k, by k
+    curves: dict[str, Curves]
+    suggested_curve: Literal["precision_recall", "roc"]
+    agreement: list[Agreement]
+    notices: list[Notice]
+
+
+@dataclass(frozen=True)
+class Standing:
+    ranks: dict[str, float]  # by collection; 1 is best, and ties share their mean rank
+    mean_rank: float
+    spread: float
+
+
+@dataclass(frozen=True)
+class AcrossCollections:
+    standings: dict[str, Standing]  # by run
+    agreement: list[Agreement]
+
+
+def build_report(
+    result: Evaluation, *, baseline: str | None = None, test: Test = "t", seed: int = 0
+) -> Report:
+    """Compare every pair of runs, or each with `baseline`. Each measure is one family for Holm."""
+    if baseline is not None and baseline not in result.scores:
+        raise InputError(f'There is no run "{baseline}". Choose from: {", ".join(result.scores)}.')
+    differences = [
+        difference
+        for name in result.measures
+        for difference in _differences(result, name, baseline, test, seed)
+    ]
+    table = {
+        run: {
+            name: Cell(_mean(score, result.measures[name]), _beaten(run, name, differences))
+            for name, score in scores.items()
+        }
+        for run, scores in result.scores.items()
+    }
+    merits = {name: _merit(result, name) for name, m in result.measures.items() if m.better}
+    lists = next(iter(result.judged.values()))
+    relevant_share = lists.relevant.sum() / len(lists.judged_grade)
+    is_balanced = BALANCED_FROM <= relevant_share <= 1 - BALANCED_FROM
+    return Report(
+        measures=result.measures,
+        queries=len(result.queries),
+        test=test,
+        seed=seed,
+        table=table,
+        differences=differences,
+        unjudged={run: _unjudged(judged) for run, judged in result.judged.items()},
+        curves={run: _curves(judged) for run, judged in result.judged.items()},
+        suggested_curve="roc" if is_balanced else "precision_recall",
+        agreement=_agreement(pd.DataFrame(merits)),
+        notices=result.notices,
+    )
+
+
+def compare_collections(results: Mapping[str, Evaluation], measure: str) -> AcrossCollections:
+    """How the runs that have a score on every collection stand on each, by one measure."""
+    for collection, result in results.items():
+        if measure not in result.measures or not result.measures[measure].better:
+            raise InputError(
+                f"{collection}: {measure} does not order its runs. Choose a measure that has a "
+                "better direction and was computed for every collection."
+            )
+    merits = pd.DataFrame({name: _merit(result, measure) for name, result in results.items()})
+    merits = merits.dropna()
+    if merits.empty:
+        raise InputError("No run has a score on every collection. Give each the same name in all.")
+    standings = {
+        str(run): Standing(ranks.to_dict(), mean_rank(ranks), rank_spread(ranks))
+        for run, ranks in merits.rank(ascending=False).iterrows()
+    }
+    return AcrossCollections(standings, _agreement(merits))
+
+
+def _sign(measure: Measure) -> int:
+    return -1 if measure.better == "lower" else 1
+
+
+def _merit(result: Evaluation, name: str) -> pd.Series:
+    """Each run's value, signed so that higher is better, and rounded so that ties are exact."""
+    values = pd.Series({run: scores[name].overall for run, scores in result.scores.items()})
+    return (values * _sign(result.measures[name])).round(12)
+
+
+def _agreement(merits: pd.DataFrame) -> list[Agreement]:
+    return [
+        Agreement(first, second, kendall_tau(*merits[[first, second]].dropna().to_numpy().T))
+        for first, second in combinations(merits.columns, 2)
+    ]
+
+
+def _mean(score: Score, measure: Measure) -> Interval | None:
+    if np.isnan(score.overall):
+        return None
+    if score.sample is None or score.per_query is None:
+        return Interval(score.overall)
+    if np.isfinite(score.per_query).sum() < MIN_TOPICS:
+        return Interval(score.overall)
+    test = one_sample(score.sample[~np.isnan(score.sample)])
+    limits = (limit for limit in (test.ci_low, test.ci_high) if limit is not None)
+    return Interval(score.overall, *(float(np.clip(limit, *measure.range)) for limit in limits))
+
+
+def _beaten(run: str, name: str, differences: list[Difference]) -> tuple[str, ...]:
+    won = (d for d in differences if d.measure == name and d.better == run)
+    return tuple(d.a if d.b == run else d.b for d in won)
+
+
+def _differences(
+    result: Evaluation, name: str, baseline: str | None, test: Test, seed: int
+) -> list[Difference]:
+    measure = result.measures[name]
+    if measure.level != "query" or not measure.better:
+        return []
+    runs = list(result.scores)
+    samples = pd.DataFrame({run: result.scores[run][name].sample for run in runs})
+    values = pd.DataFrame({run: result.scores[run][name].per_query for run in runs}, result.queries)
+    pairs = (
+        [(baseline, run) for run in runs if run != baseline] if baseline else combinations(runs, 2)
+    )
+    # Pair by pair, because a query that is undefined for one run must not score 0, nor be lost
+    # to the other pairs.
+    contrasts = [compare_runs(samples[[a, b]].dropna(), seed=seed)[0] for a, b in pairs]
+    ps = [c.test.p if test == "t" else c.p_randomisation for c in contrasts]
+    differences = []
+    for contrast, p, p_holm in zip(contrasts, ps, holm(ps), strict=True):
+        a, b, paired = contrast.a, contrast.b, contrast.test
+        gaps = (values[b] - values[a]).dropna()
+        gains = (gaps * _sign(measure)).sort_values(ascending=False, kind="stable")
+        better = None
+        if p_holm is not None and p_holm < ALPHA and paired.estimate:
+            better = b if paired.estimate * _sign(measure) > 0 else a
+        differences.append(
+            Difference(
+                measure=name,
+                a=a,
+                b=b,
+                estimate=paired.estimate,
+                ci_low=paired.ci_low,
+                ci_high=paired.ci_high,
+                p=p,
+                p_holm=p_holm,
+                withheld=paired.withheld,
+                better=better,
+                wins=int((gains > TIE).sum()),
+                ties=int((gains.abs() <= TIE).sum()),
+                losses=int((gains < -TIE).sum()),
+                per_query=gaps[gains.index].to_dict(),
+            )
+        )
+    return differences
+
+
+def _unjudged(judged: JudgedLists) -> dict[int, float]:
+    tops = {depth: judged.top(depth) for depth in UNJUDGED_DEPTHS}
+    return {depth: 1 - len(top.rank) / int(top.lengths.sum()) for depth, top in tops.items()}
+
+
+def _curves(judged: JudgedLists) -> Curves:
+    return Curves(
+        curves.precision_recall_curve(judged),
+        curves.eleven_point_curve(judged),
+        curves.mean_roc_curve(judged),
+    )

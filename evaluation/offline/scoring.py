@@ -1,0 +1,205 @@
+"""Scores runs against judgements: the one path behind the command, the API and the admin."""
+
+import os
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from evaluation.measures.discovery import Features
+from evaluation.measures.judged_lists import JudgedLists
+from evaluation.offline import notices
+from evaluation.offline.catalogue import Catalogue, load_catalogue
+from evaluation.offline.inputs import History, Inputs, Shared, view
+from evaluation.offline.matching import check_overlap, match
+from evaluation.offline.names import Request, has_threshold, parse_measure
+from evaluation.offline.notices import Notice
+from evaluation.offline.results import Evaluation, Score
+from evaluation.offline.splits import Interactions
+from studies.errors import InputError
+from studies.formats.judgements import Judgements, read_judgements
+from studies.formats.pair_tables import Source
+from studies.formats.runs import read_run
+
+DEFAULT_MEASURES = ("AP", "nDCG@10", "P@10", "RR", "R@1000")
+WAYS_TO_GIVE = {
+    "collection_size": "the size of the collection. Give --collection-size or --catalogue",
+    "features": "the items' tags or vectors. Give a --catalogue with a column of tags or vectors",
+    "training": "the training interactions. Give --training",
+    "scale": "the ends of the rating scale. Give --scale, such as --scale 1 5",
+    "compared_runs": "the runs to compare. Give two or more",
+}
+
+
+def evaluate(
+    judgements: Source,
+    runs: "Source | Sequence[Source] | Mapping[str, Source]",
+    measures: str | Iterable[str] = DEFAULT_MEASURES,
+    *,
+    relevant_from: float = 1,
+    collection_size: int | None = None,
+    training: "Interactions | None" = None,
+    catalogue: "Catalogue | None" = None,
+    scale: tuple[float, float] | None = None,
+    encoding: str | None = None,
+) -> Evaluation:
+    """Score one run, a list of runs or `{name: run}` on every judged query.
+
+    Judgements and runs are paths, data frames or `{query: {item: number}}`. Bad input raises
+    `InputError`. Each notice is also issued as a warning.
+    """
+    texts = [measures] if isinstance(measures, str) else measures
+    requests = {request.text: request for request in map(parse_measure, texts)}
+    sources = _named(runs)
+    features: Features = {} if catalogue is None else load_catalogue(catalogue)
+    collection_size = collection_size or len(features)
+    given = {
+        "collection_size": collection_size,
+        "features": any(map(len, features.values())),
+        "training": training is not None,
+        "scale": scale,
+        "compared_runs": len(sources) > 1,
+    }
+    _check_needs(requests.values(), given)
+    by_subtopic = any("subtopics" in request.measure.needs for request in requests.values())
+    truth = read_judgements(judgements, subtopics=by_subtopic, encoding=encoding)
+    if scale:
+        _check_scale(truth, *scale)
+    history = History(training)
+    shared = Shared(truth, history, features, collection_size, scale)
+
+    found = _check_thresholds(truth, requests.values(), relevant_from)
+    if training is not None:
+        found += history.leakage(truth).notices
+    scores, judged = {}, {}
+    for name, source in sources.items():
+        scores[name], judged[name] = _score_run(
+            name, source, encoding, shared, requests.values(), relevant_from, found
+        )
+    for text, request in requests.items():
+        if "compared" in request.inputs:
+            views = {name: view(lists, request) for name, lists in judged.items()}
+            for name, lists in views.items():
+                scores[name][text] = Score.of(request.measure.function(lists, [*views.values()]))
+    result = Evaluation(
+        truth.queries,
+        {text: request.measure for text, request in requests.items()},
+        {name: {text: scores[name][text] for text in requests} for name in scores},
+        judged,
+        found + _undefined(scores, requests),
+    )
+    for notice in result.notices:
+        warnings.warn(notice, stacklevel=2)
+    return result
+
+
+def _score_run(
+    name: str,
+    source: Source,
+    encoding: str | None,
+    shared: Shared,
+    requests: Collection[Request],
+    relevant_from: float,
+    found: list[Notice],
+) -> tuple[dict[str, Score], JudgedLists]:
+    """Only the judged results outlive this call, so memory holds one run at a time."""
+    run = replace(read_run(source, name=name, encoding=encoding), name=name)
+    matched = match(run, shared.judgements, relevant_from)
+    found += check_overlap(run, shared.judgements, matched.judged)
+    unpredicted = len(shared.judgements) - len(matched.scores)
+    if unpredicted and any(request.measure.family == "rating" for request in requests):
+        values = {"run": name, "count": unpredicted, "total": len(shared.judgements)}
+        found.append(Notice(notices.UNPREDICTED, values))
+    scores = {}
+    views: dict[tuple[int | None, float | None], Inputs] = {}
+    for request in requests:
+        if "compared" not in request.inputs:
+            inputs = Inputs(shared, run, matched, view(matched.judged, request))
+            inputs = views.setdefault((request.cutoff, request.relevant_from), inputs)
+            arguments = (getattr(inputs, wanted) for wanted in request.inputs)
+            scores[request.text] = Score.of(request.measure.function(*arguments, **request.options))
+    return scores, matched.judged
+
+
+def _named(runs: "Source | Sequence[Source] | Mapping[str, Source]") -> dict[str, Source]:
+    if isinstance(runs, Mapping) and not any(map(_is_list_of_items, runs.values())):
+        named = {str(name): run for name, run in runs.items()}
+    else:
+        listed = runs if isinstance(runs, Sequence) and not isinstance(runs, str) else [runs]
+        named = dict(zip(_names(listed), listed, strict=True))
+    if not named:
+        raise InputError("There is no run to evaluate. Give one or more.")
+    return named
+
+
+def _is_list_of_items(value: object) -> bool:
+    """Whether this value of a dict is one query's results, and not a whole run."""
+    if isinstance(value, Mapping):
+        return any(
+            not isinstance(inner, Collection) or isinstance(inner, str) for inner in value.values()
+        )
+    return isinstance(value, list | tuple | np.ndarray)
+
+
+def _names(runs: Sequence[Source]) -> list[str]:
+    """File names, or whole paths if two files have the same name."""
+    paths = [
+        os.fspath(run) if isinstance(run, str | os.PathLike) else f"run {number}"
+        for number, run in enumerate(runs, 1)
+    ]
+    for names in ([Path(path).name for path in paths], paths):
+        if len(set(names)) == len(names):
+            return ["run"] if names == ["run 1"] else names
+    raise InputError(f"{max(paths, key=paths.count)} is given twice. Give each run once.")
+
+
+def _check_needs(requests: Iterable[Request], given: Mapping[str, object]) -> None:
+    for request in requests:
+        for need in request.measure.needs:
+            if not given.get(need, True):
+                raise InputError(f"{request.text} needs {WAYS_TO_GIVE[need]}.")
+
+
+def _check_scale(truth: Judgements, lowest: float, highest: float) -> None:
+    if not -np.inf < lowest < highest < np.inf:
+        raise InputError(f"The scale is {lowest:g} to {highest:g}. Give the lowest rating first.")
+    for row in np.flatnonzero((truth.values < lowest) | (truth.values > highest))[:1]:
+        problem = f"the rating {truth.values[row]:g} is outside the scale {lowest:g} to {highest:g}"
+        raise truth.error(row, f"{problem}. Correct one of them.")
+
+
+def _check_thresholds(
+    truth: Judgements, requests: Iterable[Request], default: float
+) -> list[Notice]:
+    if not 0 <= default < np.inf:
+        raise InputError(f"The lowest relevant grade is {default:g}. Give one of 0 or more.")
+    thresholds = {
+        request.text: default if request.relevant_from is None else request.relevant_from
+        for request in requests
+        if has_threshold(request.measure)
+    }
+    return [
+        Notice(notices.NOTHING_RELEVANT, {"measure": text, "grade": f"{grade:g}"})
+        for text, grade in thresholds.items()
+        if grade > truth.values.max()
+    ]
+
+
+def _undefined(scores: dict[str, dict[str, Score]], requests: dict[str, Request]) -> list[Notice]:
+    return [
+        Notice(
+            notices.UNDEFINED,
+            {
+                "run": run,
+                "measure": text,
+                "count": count,
+                "total": len(score.per_query),
+                "reason": requests[text].measure.undefined,
+            },
+        )
+        for run, by_measure in scores.items()
+        for text, score in by_measure.items()
+        if score.per_query is not None and (count := int(np.isnan(score.per_query).sum()))
+    ]
