@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--design", choices=["within", "between"], help="default: worked out from the table")
     add("--control", help="compare each condition with this one only")
     add("--log", action="store_true", help="compare logarithms and give ratios, as for times")
-    add("--margin", type=float, help="test equivalence within this difference")
+    add("--margin", type=float, help="test equivalence within this difference (--log: ln ratio)")
     add("--encoding", help="of the file, such as cp1252; default: detected")
     add("--format", choices=["text", "csv"], default="text")
 

@@ -62,7 +62,7 @@ def _compare(table: pd.DataFrame, design: Design, outcome: Outcome) -> Compariso
     contrasts = tuple(
         detailed(sample, contrast(sample, a, b), outcome.margin) for a, b in design.pairs
     )
-    factorial = Factorial(sample) if len(design.factors) > 1 else None
+    factorial = Factorial(sample) if len(sample.factors) > 1 else None
     checks = check_order(sample)
     warnings = [uneven_missing(descriptives), *order_warnings(checks)] + [
         Message("welch_disagrees", {"a": c.a, "b": c.b})

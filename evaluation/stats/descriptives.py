@@ -21,7 +21,7 @@ def participant_means(table: pd.DataFrame, design: Design, outcome: Outcome) -> 
 def describe(sample: Sample) -> tuple[Descriptives, ...]:
     means = sample.cell_means(sample.values)
     table = sample.table
-    lost = ~sample.used & (table["lost"].eq(True).to_numpy() if "lost" in table else False)
+    lost = ~sample.used & (table["lost"].isin([True]).to_numpy() if "lost" in table else False)
     described = []
     for j, condition in enumerate(sample.design.conditions):
         values = means[~np.isnan(means[:, j]), j]

@@ -21,7 +21,7 @@ class Factorial:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.factors = sample.design.factors
+        self.factors = sample.factors
         self.codes = {f: level_codes(sample.rows[f.name], f.levels) for f in self.factors}
         self.all_terms = [
             term

@@ -154,7 +154,7 @@ def centred(x: np.ndarray, participants: np.ndarray) -> np.ndarray:
 
 def independent_columns(x: np.ndarray, norms: np.ndarray) -> list[int]:
     """From left to right, the columns that add something to those before them."""
-    basis = np.zeros_like(x.T)
+    basis = np.zeros(x.T.shape)
     kept: list[int] = []
     for j, column in enumerate(x.T):
         known = basis[: len(kept)]

@@ -31,6 +31,8 @@ class Sample:
                 codes, levels = pd.factorize(self.rows[name], use_na_sentinel=False)
                 if len(levels) > 1:
                     self.adjustments[name] = dummies(codes, len(levels))[:, 1:]
+        # A questionnaire on a block of tasks has no task attribute, just as it has no task.
+        self.factors = [f for f in design.factors if self.rows[f.name].notna().all()]
         self._fits: dict[bool, Fit] = {}
 
     def cell_means(self, values: np.ndarray) -> np.ndarray:

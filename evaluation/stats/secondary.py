@@ -131,13 +131,13 @@ def _rank_omnibus(sample: Sample, planned: Comparison) -> RankOmnibus | None:
 def mixed_model(table: pd.DataFrame, design: Design, planned: Comparison) -> MixedModel | None:
     """A random intercept for each participant. None if nobody has two rows. Slow."""
     sample = Sample(table, design, log=planned.outcome.kind == "time")
-    if len(sample.y) == len(sample.names):
+    if len(sample.y) == len(sample.names) or not planned.contrasts:
         return None
     tested = [(c.a, c.b) for c in planned.contrasts if not c.test.withheld]
     if not tested:
         return MixedModel(withheld=planned.contrasts[0].test.withheld)
     x = np.hstack([sample.condition_columns, *sample.adjustments.values()])
-    kept = independent_columns(np.linalg.qr(x, mode="r"), np.linalg.norm(x, axis=0))
+    kept = independent_columns(x, np.linalg.norm(x, axis=0))
     try:
         fit = random_intercept(sample.y, x[:, kept], sample.participants)
     except np.linalg.LinAlgError:

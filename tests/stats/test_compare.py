@@ -176,6 +176,16 @@ def test_a_task_attribute_is_tested_only_in_its_interaction():
     model = ols("value ~ participant + C(period) + task + condition + both", table).fit()
     assert [term.factors for term in terms] == [("condition",), ("condition", "hard")]
     assert terms[1].effect.estimate == close(model.params["both"])
+    blocks = table.assign(task=None, hard=None)
+    assert compared(blocks, Design.within("AB", factors)).terms == ()
+
+
+def test_a_study_of_one_condition_is_only_described():
+    table, design = study(["AAA"]), Design.within("A")
+    result = compared(table, design, primary=True)
+    assert result.descriptives[0].mean == close(table.value.mean())
+    assert (result.contrasts, rank_tests(table, design, result).pairs) == ((), ())
+    assert mixed_model(table, design, result) is None
 
 
 def test_the_mixed_model_agrees_with_the_planned_estimate_when_balanced():
