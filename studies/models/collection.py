@@ -15,6 +15,13 @@ class Collection(Owned):
     )
     ready = models.BooleanField(_("ready"), default=False, editable=False)
     item_count = models.PositiveIntegerField(_("items"), default=0, editable=False)
+    # The names of the items' short columns, and how the file's columns were read.
+    columns = models.JSONField(default=list, editable=False)
+    reading = models.TextField(_("columns"), blank=True, editable=False)
+    # Names in the file storage: the search index, and the interactions as Parquet.
+    index = models.CharField(max_length=200, blank=True, editable=False)
+    interactions = models.CharField(max_length=200, blank=True, editable=False)
+    interaction_count = models.PositiveIntegerField(_("interactions"), default=0, editable=False)
 
     class Meta:
         verbose_name = _("collection")
@@ -22,6 +29,11 @@ class Collection(Owned):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def subject(self) -> str:
+        """What its jobs are filed under."""
+        return f"collection:{self.pk}"
 
 
 class Item(models.Model):

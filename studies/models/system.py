@@ -1,6 +1,10 @@
 """A configured test system. `studies.systems` turns the row into something that answers."""
 
+from typing import Any
+from uuid import uuid4
+
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from studies.models.collection import Collection
@@ -18,6 +22,12 @@ class System(Owned):
     base = models.ForeignKey("self", models.PROTECT, "+", null=True, blank=True)
     other = models.ForeignKey("self", models.PROTECT, "+", null=True, blank=True)
     settings = models.JSONField(default=dict, blank=True)
+    # The key of an outside service. It is never shown, exported or logged.
+    secret = models.TextField(blank=True, editable=False)
+    # What its job built, such as a trained model: a name in the file storage.
+    built = models.CharField(max_length=200, blank=True, editable=False)
+    # Processes keep a loaded system for as long as this stays the same.
+    version = models.UUIDField(default=uuid4, editable=False)
 
     class Meta:
         verbose_name = _("system")
@@ -25,6 +35,29 @@ class System(Owned):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **options: Any) -> None:
+        super().save(**options)
+        self.renew()
+
+    def renew(self) -> None:
+        """Make every process load this system again, and those that wrap it."""
+        self.version = uuid4()
+        System.objects.filter(pk__in=self.with_wrappers()).update(version=self.version)
+
+    def with_wrappers(self) -> set[int]:
+        """The ids of this system and of all that wrap it, at any depth."""
+        found, outer = set(), {self.pk}
+        while outer:
+            found |= outer
+            wrappers = System.objects.filter(Q(base__in=outer) | Q(other__in=outer))
+            outer = set(wrappers.values_list("pk", flat=True)) - found
+        return found
+
+    @property
+    def subject(self) -> str:
+        """What its jobs are filed under."""
+        return f"system:{self.pk}"
 
 
 class AllowedHost(models.Model):

@@ -1,0 +1,1 @@
+"""Importing, extending and deleting collections."""

@@ -1,0 +1,98 @@
+"""A collection's topics, judgements and interactions: read whole and checked, before any write."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+
+from studies.errors import InputError
+from studies.formats.topics import judged_by_position, numbered_by_position, read_topics
+from studies.models import Collection
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class TopicIdsDisagree(InputError):
+    """The judgements seem to number the topics by position. Only the researcher can say."""
+
+
+@dataclass
+class Extras:
+    """None is what was not given, and stays as it is."""
+
+    topics: list[tuple[str, str]] | None = None
+    judgements: list[tuple[str, str, int]] | None = None
+    interactions: "pd.DataFrame | None" = None
+
+
+def read_extras(
+    paths: dict[str, Path],
+    collection: Collection | None,
+    number_topics: bool | None,
+    encoding: str | None,
+) -> Extras:
+    """With `number_topics` None, the topics keep their ids unless that looks like a mistake."""
+    extras = Extras()
+    if "topics" in paths:
+        topics = read_topics(paths["topics"], encoding=encoding)
+        topics = numbered_by_position(topics) if number_topics else topics
+        extras.topics = [(topic.key, topic.text) for topic in topics]
+        nested = [(t.key, item, grade) for t in topics for item, grade in t.judgements.items()]
+        extras.judgements = nested or None
+    if "judgements" in paths:
+        extras.judgements = _read_grades(paths["judgements"], encoding)
+    if "interactions" in paths:
+        from studies.formats.interactions import read_interactions
+
+        extras.interactions = read_interactions(paths["interactions"], encoding=encoding)
+    if extras.topics or extras.judgements:
+        _match_topics(extras, collection, number_topics)
+    return extras
+
+
+def _read_grades(path: Path, encoding: str | None) -> list[tuple[str, str, int]]:
+    from studies.formats.judgements import read_judgements
+
+    judgements = read_judgements(path, encoding=encoding)
+    grades = judgements.values
+    for row in ((grades % 1 != 0) | (abs(grades) > 1e9)).nonzero()[0][:1]:
+        problem = _("the grade %g is not a small whole number. Use grades such as 0, 1 and 2.")
+        raise judgements.error(row, problem % grades[row])
+    return [(topic, item, int(grade)) for topic, item, grade in judgements.rows()]
+
+
+def _match_topics(extras: Extras, collection: Collection | None, number: bool | None) -> None:
+    topics = extras.topics or []
+    judged = {topic for topic, _item, _grade in extras.judgements or []}
+    if collection:
+        topics = topics or list(collection.topics.order_by("pk").values_list("key", "text"))
+        judged = judged or set(collection.judgements.values_list("topic", flat=True).distinct())
+    if number:
+        topics = extras.topics = [(str(n), text) for n, (_key, text) in enumerate(topics, 1)]
+    keys = [key for key, _text in topics]
+    if number is None:
+        refuse_positions(keys, judged)
+    if keys and judged and judged.isdisjoint(keys):
+        raise InputError(
+            _(
+                "No judgement is for any of the topics: their ids look like “%(topic)s”, and the "
+                "judgements' like “%(judged)s”. Check that the files belong together."
+            )
+            % {"topic": keys[0], "judged": min(judged)}
+        )
+
+
+def refuse_positions(keys: list[str], judged: Iterable[str]) -> None:
+    judged = set(judged)
+    if judged_by_position(keys, judged):
+        raise TopicIdsDisagree(
+            _(
+                "The ids of the topics and the judgements disagree: %(count)d judged ids belong "
+                "to no topic. The judgements seem to count the topics 1, 2, 3… by position, as "
+                "Cranfield's do. Joined by id, topics would get the wrong judgements."
+            )
+            % {"count": len(judged - set(keys))}
+        )

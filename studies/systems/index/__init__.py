@@ -1,0 +1,1 @@
+"""The built-in search index: written once by a job, then only read. No Django."""

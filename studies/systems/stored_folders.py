@@ -1,0 +1,54 @@
+"""Indexes and models: kept in the shared file storage, and unpacked once on each machine."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from filelock import FileLock
+
+
+def _cache() -> Path:
+    folder = settings.DATA / "cache"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """In the data folder, because the system's own may be small, shared or held in memory."""
+    return tempfile.TemporaryDirectory(dir=_cache(), ignore_cleanup_errors=True)
+
+
+def store_folder(prefix: str, write: Callable[[Path], object]) -> str:
+    """Have a new folder filled, and return its name in the storage. It never changes after."""
+    with scratch_folder() as scratch:
+        folder, packed = Path(scratch, "folder"), Path(scratch, "folder.zip")
+        folder.mkdir()
+        write(folder)
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path in folder.iterdir():
+                archive.write(path, path.name)
+        with packed.open("rb") as content:
+            return default_storage.save(f"{prefix}-{uuid4().hex}.zip", File(content))
+
+
+def local_folder(name: str) -> Path:
+    folder = _cache() / Path(name).stem
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            with scratch_folder() as scratch, default_storage.open(name) as content:
+                zipfile.ZipFile(content).extractall(Path(scratch, "folder"))
+                Path(scratch, "folder").rename(folder)
+    return folder
+
+
+def discard(name: str) -> None:
+    """Delete a stored file or folder, if there is one, and this machine's copy."""
+    if name:
+        default_storage.delete(name)
+        shutil.rmtree(_cache() / Path(name).stem, ignore_errors=True)
