@@ -1,0 +1,136 @@
+// Asking for lists and showing them, one request at a time.
+import { placeOf, watchResults } from "./exposure.js";
+import { log, page } from "./log.js";
+import { showMarks } from "./marks.js";
+import { closeItem } from "./reading.js";
+import { pushHistory } from "./store.js";
+import { $, ask, state, tell, words } from "./task-state.js";
+
+const LONGEST_WAIT = 180000;
+const chat = state.interface === "chat";
+const box = $("#query");
+// A request is known by its place in the log: [page, sequence].
+let showing = null;
+let current = {};
+let round = state.requests.findLast(([, , cause]) => cause === "round")?.slice(0, 2);
+let busy = false;
+// A request that may have been served although no answer came. Asking again reuses its place.
+let unanswered = null;
+
+async function fetchList([atPage, sequence], wish = {}) {
+  const { filters = {}, ...rest } = wish;
+  const place = { trial: state.trial, page: atPage, sequence };
+  let body = new URLSearchParams({ ...rest, ...place });
+  for (const [name, values] of Object.entries(filters)) {
+    for (const value of values) body.append(`filter:${name}`, value);
+  }
+  const start = performance.now();
+  while (performance.now() - start < LONGEST_WAIT) {
+    const reply = await ask("lists", { method: "POST", body });
+    if (reply.wait === undefined) return reply;
+    const patience = reply.working ? Math.min((performance.now() - start) / 20, 500) : 0;
+    await new Promise((resume) => setTimeout(resume, reply.wait + patience));
+    body = new URLSearchParams(place);
+  }
+  throw new Error("No list came.");
+}
+
+async function load(place, wish) {
+  const start = performance.now();
+  busy = true;
+  $("#lists").ariaBusy = "true";
+  const reply = await fetchList(place, wish).catch(() => null);
+  busy = false;
+  $("#lists").ariaBusy = "false";
+  if (!reply?.html) {
+    tell(reply?.message ?? words.unreachable);
+    return reply;
+  }
+  closeItem();
+  showing = place;
+  current = reply.request;
+  if (current.cause === "round") round = place;
+  draw(reply.html, Boolean(wish));
+  const value = wish && Math.round(performance.now() - start);
+  for (const listing of reply.listings) log("painted", { listing, value });
+  return reply;
+}
+
+function draw(html, asked) {
+  const results = $("#results");
+  const focused = results.contains(document.activeElement) && document.activeElement.id;
+  if (chat) results.querySelectorAll("[data-retry], .welcome").forEach((stale) => stale.remove());
+  else results.replaceChildren();
+  results.insertAdjacentHTML("beforeend", html);
+  const newest = results.lastElementChild;
+  if (box) box.value = chat ? "" : current.query;
+  if (chat) newest.scrollIntoView({ block: "start" });
+  else $("#work").scrollTop = 0;
+  for (const tab of document.querySelectorAll("[data-tab]")) {
+    tab.setAttribute("aria-pressed", (tab.dataset.tab === "round") === (current.cause === "round"));
+  }
+  if ($("#search") && state.interface === "browse") $("#search").hidden = current.cause === "round";
+  if (focused !== false) (document.getElementById(focused) ?? newest).focus({ preventScroll: true });
+  tell(asked ? newest.querySelector(".summary")?.textContent ?? "" : "", { quietly: true });
+  showMarks();
+  watchResults();
+}
+
+async function request(wish) {
+  if (busy) return;
+  const asked = JSON.stringify(wish);
+  const place = unanswered?.asked === asked ? unanswered.place : [page, log("request")];
+  const reply = await load(place, wish);
+  unanswered = reply ? null : { asked, place };
+  if (reply?.html && !chat && wish.cause !== "round") pushHistory({ showing: place });
+}
+
+$("#search")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const query = box.value.trim();
+  if (!query && state.interface !== "browse") return tell(words.empty);
+  // The same words again are no new query: they lead back to its first page.
+  const again = !chat && query === current.query && !current.similar_to && current.cause !== "round";
+  if (!again) request({ cause: query ? "query" : "catalogue", query });
+  else if ($("[data-retry]")) request({ ...current, cause: "retry" });
+  else if (current.offset) request({ ...current, cause: "page", offset: 0 });
+  if (matchMedia("(pointer: coarse)").matches) box.blur();
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  const data = button?.dataset ?? {};
+  if (data.offset) request({ ...current, cause: "page", offset: data.offset });
+  else if ("retry" in data) request({ ...current, cause: current.cause === "round" ? "round" : "retry" });
+  else if ("nextRound" in data) request({ cause: "round" });
+  else if ("similar" in data) request({ cause: "similar", similar_to: placeOf(button).item });
+  else if (data.tab === "catalogue") request({ cause: "catalogue" });
+  else if (data.tab === "round" && !busy) showRound();
+});
+
+$("#results").addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-facet], #sort")) return;
+  const filters = {};
+  for (const ticked of document.querySelectorAll("[data-facet]:checked")) {
+    (filters[ticked.dataset.facet] ??= []).push(ticked.value);
+  }
+  request({ ...current, cause: "filter", offset: 0, filters, sort: $("#sort")?.value ?? "" });
+});
+
+addEventListener("popstate", () => {
+  if (!history.state?.reading) closeItem();
+  const wanted = history.state?.showing ?? (state.interface === "browse" && round);
+  if (wanted && !busy && String(wanted) !== String(showing)) load(wanted);
+});
+
+const showRound = () => (round ? load(round) : request({ cause: "round" }));
+
+/** After a reload, the lists come back as they were served. */
+export async function restoreLists() {
+  history.replaceState({ ...history.state, reading: false }, "");
+  for (const [atPage, sequence] of chat ? state.requests : state.requests.slice(-1)) {
+    await load([atPage, sequence]);
+  }
+  if (!state.requests.length && ["browse", "judge"].includes(state.interface)) await showRound();
+  if (showing && !chat) history.replaceState({ ...history.state, showing }, "");
+}

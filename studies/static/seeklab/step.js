@@ -1,0 +1,69 @@
+// Every step's form: typed answers outlive a reload, and it is sent once the log is stored.
+import { elapsed, outbox, scope, seal } from "./log.js";
+import { store } from "./store.js";
+
+const form = document.querySelector("#step");
+const draftKey = form && `${scope}:draft:${form.elements.step.value}`;
+const isTicked = (field) => field.type === "radio" || field.type === "checkbox";
+const fields = () =>
+  [...form.elements].filter((field) => field.name && !["hidden", "submit"].includes(field.type));
+const nameOf = (field) => (isTicked(field) ? `${field.name}=${field.value}` : field.name);
+
+function saveDraft() {
+  const entries = fields().map((field) => [nameOf(field), isTicked(field) ? field.checked : field.value]);
+  store.set(draftKey, entries);
+}
+
+function restoreDraft() {
+  const draft = new Map(store.get(draftKey) ?? []);
+  for (const field of fields()) {
+    if (draft.has(nameOf(field))) field[isTicked(field) ? "checked" : "value"] = draft.get(nameOf(field));
+  }
+}
+
+let sending = false;
+
+export async function sendForm(button) {
+  if (sending) return;
+  sending = true;
+  dispatchEvent(new Event("leaving"));
+  form.elements.t.value = elapsed();
+  form.elements.sequence.value = seal();
+  if (button?.name) form.append(Object.assign(document.createElement("input"), {
+    type: "hidden", name: button.name, value: button.value,
+  }));
+  document.body.classList.add("sending");
+  await outbox.drain();
+  form.submit();
+}
+
+/** The Enter that picks a word in an input method is not the Enter that submits. */
+addEventListener("keydown", (event) => {
+  const composing = event.isComposing || event.keyCode === 229;
+  if (event.key === "Enter" && composing && event.target.matches("input")) event.preventDefault();
+}, true);
+
+// Drafts of earlier steps are on the server now, and the next person here must not find them.
+for (const key of store.keys()) {
+  if (key.startsWith(`${scope}:draft:`) && key !== draftKey) store.remove(key);
+}
+// A page that comes back from the browser's memory is out of date.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+if (form) {
+  if ("answered" in form.dataset) {
+    saveDraft();
+    // So that a reload asks for the page, and not whether to send the form again.
+    history.replaceState(history.state, "", location.href);
+  } else restoreDraft();
+  form.addEventListener("input", () => queueMicrotask(saveDraft));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    sendForm(event.submitter);
+  });
+  document.querySelector("#errors")?.focus();
+} else {
+  // The end: leave nothing behind on a shared computer.
+  seal();
+  outbox.drain();
+}
