@@ -1,2 +1,13 @@
+from django.urls import path
+
+from studies.participation import entry, list_views, views
+
 app_name = "participation"
-urlpatterns: list = []
+urlpatterns = [
+    path("p/<slug:token>/", views.step, name="step"),
+    path("p/<slug:token>/events", views.events, name="events"),
+    path("p/<slug:token>/lists", list_views.lists, name="lists"),
+    path("p/<slug:token>/item", list_views.item, name="item"),
+    path("p/<slug:token>/withdraw", views.withdraw, name="withdraw"),
+    path("s/<slug:key>/", entry.enter, name="enter"),
+]

@@ -1,0 +1,130 @@
+"""The steps that one participant goes through, from the design and their cell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from studies.design.counterbalancing import Design
+from studies.design.display import keys_in
+from studies.models import Ask, Question, Questionnaire, Study, Trial
+
+When = Questionnaire.When
+
+
+class StepKind(StrEnum):
+    QUESTIONNAIRE = "questionnaire"
+    ONBOARDING = "onboarding"
+    EXPECTATION = "expectation"  # stage 1
+    INSTRUCTIONS = "instructions"
+    TASK = "task"  # stage 2
+    REVIEW = "review"  # stage 4
+    PREFERENCE = "preference"
+    END = "end"
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: str
+    trial: int | None = None
+    block: int | None = None
+    questionnaire: int | None = None
+    # Which page of that questionnaire, from 0.
+    part: int | None = None
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class PagedQuestionnaire:
+    questionnaire: Questionnaire
+    pages: list[list[Question]]
+
+
+def questionnaires_of(study: Study) -> dict[int, PagedQuestionnaire]:
+    """By primary key, in order. Once launched, they change only with the study's revision."""
+    load = _load_questionnaires if study.launched else _load_questionnaires.__wrapped__
+    return load(study.key, study.revision)
+
+
+@lru_cache(maxsize=64)
+def _load_questionnaires(key: str, revision: int) -> dict[int, PagedQuestionnaire]:
+    rows = Questionnaire.objects.filter(study__key=key).prefetch_related("questions")
+    return {row.pk: PagedQuestionnaire(row, paged(list(row.questions.all()))) for row in rows}
+
+
+def paged(questions: Sequence[Question]) -> list[list[Question]]:
+    """A question that depends on another starts a new page, so the server alone decides."""
+    pages: list[list[Question]] = [[]]
+    for question in questions:
+        if keys_in(question.show_if) & {earlier.key for earlier in pages[-1]}:
+            pages.append([])
+        pages[-1].append(question)
+    return pages
+
+
+def plan_trials(design: Design, cell: int, seed: int) -> list[Trial]:
+    """Unsaved trials, in order. Practice comes before the first block with each interface."""
+    trials: list[Trial] = []
+    practised, period = set(), 0
+    for number, block in enumerate(design.blocks(cell, seed), 1):
+        interface = block.conditions[0].interface
+        practice = [] if interface in practised or not block.tasks else design.practice
+        practised.add(interface)
+        for task in [*practice, *block.tasks]:
+            period += not task.practice
+            # Side by side, the systems change sides with each task.
+            left, *right = block.conditions if period % 2 else block.conditions[::-1]
+            trials.append(
+                Trial(
+                    number=len(trials) + 1,
+                    period=None if task.practice else period,
+                    block=number,
+                    task=task,
+                    condition=left,
+                    right_condition=right[0] if right else None,
+                )
+            )
+    return trials
+
+
+def plan_steps(study: Study, trials: Sequence[Trial]) -> list[Step]:
+    questionnaires = questionnaires_of(study)
+
+    def asked(when: str, trial: int | None = None, block: int | None = None) -> Iterator[Step]:
+        for pk, entry in questionnaires.items():
+            if entry.questionnaire.when == when:
+                for part in range(len(entry.pages)):
+                    yield Step(StepKind.QUESTIONNAIRE, trial, block, pk, part)
+
+    def expectation(trial: Trial, when: str) -> Iterator[Step]:
+        asks_known = Ask.KNOWN in study.asks and study.known_mode != Study.KnownMode.HELD_BACK
+        if study.ask_when == when and trial.period and (asks_known or Ask.EXPECTED in study.asks):
+            yield Step(StepKind.EXPECTATION, trial.number, trial.block)
+
+    steps = list(asked(When.BEFORE_STUDY))
+    if study.onboarding != Study.Onboarding.NONE:
+        steps.append(Step(StepKind.ONBOARDING))
+    for trial in trials:
+        steps += expectation(trial, Study.AskWhen.FIRST)
+    blocks = sorted({trial.block for trial in trials})
+    for block in blocks:
+        own = [trial for trial in trials if trial.block == block]
+        if own[0].condition.instructions or (study.final_preference and len(blocks) > 1):
+            steps.append(Step(StepKind.INSTRUCTIONS, own[0].number, block))
+        for trial in own:
+            place = (trial.number, block)
+            if trial.period is None:
+                steps.append(Step(StepKind.TASK, *place))
+                continue
+            steps += expectation(trial, Study.AskWhen.EACH)
+            steps += asked(When.BEFORE_TASK, *place)
+            steps.append(Step(StepKind.TASK, *place))
+            steps += asked(When.AFTER_TASK, *place)
+            steps.append(Step(StepKind.REVIEW, *place))
+        steps += asked(When.AFTER_CONDITION, block=block)
+    if study.final_preference and len(blocks) > 1:
+        steps.append(Step(StepKind.PREFERENCE))
+    return [*steps, *asked(When.END), Step(StepKind.END)]

@@ -1,0 +1,126 @@
+"""Taking a slot in the design, and freeing those of people who left."""
+
+import random
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.db.models import Count, F
+from django.utils import timezone
+
+from studies.design.counterbalancing import Design
+from studies.design.itinerary import plan_steps, plan_trials
+from studies.models import Invitation, OutsideId, Participant, Study, Tally, Trial
+from studies.models.participant import HOLDS_A_SLOT, new_seed, new_token
+from studies.participation.progress import settle
+from studies.writing import insert_new, writing
+
+
+class NoPlace(Exception):
+    """The study is full, or the single-use link has been used."""
+
+
+@dataclass
+class Arrival:
+    """What the link and the consent page say about a person."""
+
+    kind: str
+    visit: str = field(default_factory=new_token)
+    stratum: str = ""
+    outside_id: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    invitation: str = ""
+    # Simulations choose it, so that they can be repeated.
+    seed: int = field(default_factory=new_seed)
+
+
+def enrol(study: Study, arrival: Arrival, cell: int | None = None) -> Participant:
+    """The arrival's participant: the one that they are already, or a new one. Previews name a cell."""
+    design = Design.of(study)
+    with writing():
+        # On PostgreSQL this row lock makes enrolments take turns.
+        Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
+        if known := returning(study, arrival):
+            return known
+        release_idle(study)
+        if arrival.kind == Participant.Kind.REAL and is_full(study):
+            raise NoPlace
+        if cell is None:
+            holders = study.participants.filter(
+                HOLDS_A_SLOT, kind=arrival.kind, stratum=arrival.stratum
+            )
+            filled = dict(holders.order_by().values_list("cell").annotate(Count("pk")))
+            cell = design.emptiest_cell(filled, random.Random(arrival.seed))
+        participant = create_participant(design, arrival, cell)
+        if arrival.invitation:
+            unused = study.invitations.filter(code=arrival.invitation, used=False)
+            if not unused.update(used=True, participant=participant):
+                raise NoPlace
+        if arrival.outside_id:
+            OutsideId.objects.create(
+                study=study,
+                participant=participant,
+                value=arrival.outside_id,
+                details=arrival.details,
+            )
+        settle(participant, participant.enrolled_at.timestamp())
+    return participant
+
+
+def create_participant(design: Design, arrival: Arrival, cell: int) -> Participant:
+    study, now = design.study, timezone.now()
+    trials = plan_trials(design, cell, arrival.seed)
+    count(study, arrival.kind, Tally.What.ENROLLED)
+    participant = Participant.objects.create(
+        study=study,
+        kind=arrival.kind,
+        number=study.tallies.get(kind=arrival.kind, what=Tally.What.ENROLLED).count,
+        visit=arrival.visit,
+        seed=arrival.seed,
+        revision=study.revision,
+        cell=cell,
+        stratum=arrival.stratum,
+        itinerary=[step.stored() for step in plan_steps(study, trials)],
+        enrolled_at=now,
+        active_at=now,
+    )
+    for trial in trials:
+        trial.participant = participant
+    Trial.objects.bulk_create(trials)
+    return participant
+
+
+def returning(study: Study, arrival: Arrival) -> Participant | None:
+    if arrival.outside_id:
+        outside = OutsideId.objects.filter(study=study, value=arrival.outside_id).first()
+        if outside:
+            return outside.participant
+    if arrival.invitation:
+        invitation = Invitation.objects.filter(study=study, code=arrival.invitation).first()
+        if invitation and invitation.participant:
+            return invitation.participant
+    return study.participants.filter(visit=arrival.visit).first()
+
+
+def is_full(study: Study) -> bool:
+    holders = study.participants.filter(HOLDS_A_SLOT, kind=Participant.Kind.REAL)
+    idle = {"status": Participant.Status.ACTIVE, "active_at__lt": idle_since(study)}
+    return holders.exclude(**idle).count() >= study.target
+
+
+def idle_since(study: Study) -> object:
+    return timezone.now() - timedelta(minutes=study.idle_minutes)
+
+
+def release_idle(study: Study) -> None:
+    idle = study.participants.filter(
+        status=Participant.Status.ACTIVE, active_at__lt=idle_since(study)
+    )
+    idle.update(status=Participant.Status.DROPPED)
+
+
+def count(study: Study, kind: str, what: str) -> None:
+    tally = Tally.objects.filter(study=study, kind=kind, what=what)
+    with writing():
+        if not tally.update(count=F("count") + 1):
+            insert_new(Tally, ["study_id", "kind", "what", "count"], [(study.pk, kind, what, 0)])
+            tally.update(count=F("count") + 1)

@@ -1,0 +1,149 @@
+"""The study's link: consent, then enrolment. Opening it enrols nobody."""
+
+import re
+import time
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from studies.models import Ending, Participant, Study, Tally
+from studies.participation import limits
+from studies.participation.access import gone, notice, too_many, uncached
+from studies.participation.enrolment import Arrival, NoPlace, count, enrol, is_full, returning
+from studies.participation.forms import CrispyForm
+from studies.participation.screens.ending import return_address
+from studies.rate import RateLimit
+
+Kind, Recruitment = Participant.Kind, Study.Recruitment
+OUTSIDE_ID = re.compile(r"[\w@.-]{1,100}", re.ASCII)
+TOKEN = re.compile(r"[\w-]{20,50}", re.ASCII)
+ID_PARAMETERS: dict[str, tuple[str, ...]] = {
+    Recruitment.PROLIFIC: ("prolific_pid",),
+    Recruitment.SONA: ("survey_code", "id"),
+}
+
+_rate = RateLimit(limits.ARRIVALS_PER_SECOND, limits.ARRIVALS_AT_ONCE)
+
+
+class ConsentForm(CrispyForm):
+    visit = forms.RegexField(f"^{TOKEN.pattern}$", widget=forms.HiddenInput)
+    outside_id = forms.RegexField(f"^{OUTSIDE_ID.pattern}$", strip=True)
+    stratum = forms.ChoiceField(widget=forms.RadioSelect)
+    agree = forms.BooleanField(
+        label=gettext_lazy("I have read the information above, and I agree to take part."),
+        error_messages={"required": gettext_lazy("Tick this box if you agree to take part.")},
+    )
+
+    def __init__(self, data: Any, study: Study, arrival: Arrival) -> None:
+        super().__init__(data, initial={"visit": arrival.visit})
+        if (
+            study.recruitment in ID_PARAMETERS
+            and arrival.kind == Kind.REAL
+            and not arrival.outside_id
+        ):
+            prolific = study.recruitment == Recruitment.PROLIFIC
+            label = _("Your Prolific ID") if prolific else _("Your SONA survey code")
+            self.fields["outside_id"].label = label
+        else:
+            del self.fields["outside_id"]
+        if study.strata and not arrival.stratum:
+            self.fields["stratum"] = forms.ChoiceField(
+                label=study.strata_question or _("Which group describes you best?"),
+                choices=[(name, name) for name in study.strata],
+                widget=forms.RadioSelect,
+            )
+        else:
+            del self.fields["stratum"]
+
+
+@csrf_exempt
+@require_http_methods(["GET", "HEAD", "POST"])
+def enter(request: HttpRequest, key: str) -> HttpResponse:
+    study = Study.objects.filter(key=key).first()
+    if study is None:
+        return gone(request)
+    if not _rate.allows(study.pk, time.time()):
+        return too_many(request)
+    with translation.override(study.language):
+        return uncached(receive(request, study, arrival_of(request, study)))
+
+
+def arrival_of(request: HttpRequest, study: Study) -> Arrival:
+    link = {name.lower(): str(value).strip() for name, value in request.GET.items()}
+
+    def parameter(name: str, pattern: re.Pattern[str]) -> str:
+        return link[name] if pattern.fullmatch(link.get(name, "")) else ""
+
+    arrival = Arrival(Kind.PILOT if study.state == Study.State.PILOT else Kind.REAL)
+    if constant_time_compare(link.get("simulation", ""), study.simulation_key):
+        arrival.kind = Kind.SIMULATED
+        arrival.seed = int(parameter("seed", re.compile(r"[0-9]{1,9}")) or arrival.seed)
+    visit = request.POST.get("visit") or link.get("resume", "")
+    arrival.visit = visit if TOKEN.fullmatch(visit) else arrival.visit
+    strata = {name.casefold(): name for name in study.strata}
+    arrival.stratum = strata.get(link.get("stratum", "").casefold(), "")
+    if arrival.kind != Kind.SIMULATED:
+        ids = (parameter(name, OUTSIDE_ID) for name in ID_PARAMETERS.get(study.recruitment, ()))
+        arrival.outside_id = next(filter(None, ids), "").lower()
+        details = {name.upper(): parameter(name, OUTSIDE_ID) for name in ("study_id", "session_id")}
+        arrival.details = {name: value for name, value in details.items() if value}
+    if arrival.kind == Kind.REAL and study.recruitment == Recruitment.LINKS:
+        arrival.invitation = parameter("invitation", TOKEN)
+    return arrival
+
+
+def receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse:
+    if participant := returning(study, arrival):
+        return HttpResponseRedirect(participant.path, status=303)
+    if arrival.kind == Kind.REAL and (refusal := turned_away(request, study, arrival)):
+        return refusal
+    if "decline" in request.POST:
+        return leave(request, study, arrival, Ending.Outcome.DECLINED)
+    form = ConsentForm(request.POST or None, study, arrival)
+    if form.is_valid():
+        arrival.stratum = form.cleaned_data.get("stratum", arrival.stratum)
+        arrival.outside_id = form.cleaned_data.get("outside_id", arrival.outside_id).lower()
+        try:
+            return HttpResponseRedirect(enrol(study, arrival).path, status=303)
+        except NoPlace:
+            return leave(request, study, arrival, Ending.Outcome.FULL)
+    if request.method == "GET":
+        count(study, arrival.kind, Tally.What.ARRIVED)
+    context = {"study": study, "form": form, "kind": arrival.kind}
+    return render(request, "participation/consent.html", context)
+
+
+def turned_away(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse | None:
+    if study.state != Study.State.RECRUITING:
+        text = _("It is not taking participants at the moment. Thank you for your interest.")
+        return notice(request, _("This study is not open"), text, study)
+    unused = study.invitations.filter(code=arrival.invitation, used=False)
+    if study.recruitment == Recruitment.LINKS and not unused.exists():
+        text = _("This study needs a personal link that has not been used. Ask the researcher.")
+        return notice(request, _("This link does not work"), text, study, status=403)
+    if is_full(study):
+        if request.method == "GET":
+            count(study, arrival.kind, Tally.What.ARRIVED)
+        return leave(request, study, arrival, Ending.Outcome.FULL)
+    return None
+
+
+def leave(request: HttpRequest, study: Study, arrival: Arrival, outcome: str) -> HttpResponse:
+    if request.method != "HEAD":
+        count(study, arrival.kind, outcome)
+    ending = study.endings.filter(outcome=outcome).first()
+    context = {
+        "study": study,
+        "outcome": outcome,
+        "code": ending.code if ending else "",
+        "return_address": return_address(ending, arrival.outside_id),
+    }
+    return render(request, "participation/ending.html", context)

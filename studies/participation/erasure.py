@@ -1,0 +1,51 @@
+"""Erasure, the one exception to the append-only log."""
+
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+
+from studies.models import Invitation, OutsideId, Participant, Study, Tally
+from studies.participation.enrolment import count
+from studies.writing import writing
+
+
+def withdraw_participant(participant: Participant) -> None:
+    """Erase a person, their token and every file made from their data, leaving a count."""
+    study = participant.study
+    with writing():
+        Invitation.objects.filter(participant=participant).update(label="")
+        if not Participant.objects.filter(pk=participant.pk).delete()[0]:
+            return
+        count(study, participant.kind, Tally.What.WITHDREW)
+    if participant.kind != Participant.Kind.PREVIEW:
+        delete_folder(study.derived_folder)
+    empty_journal()
+
+
+def erase_outside_ids_that_are_due() -> None:
+    due = Study.objects.filter(retention_date__lte=timezone.localdate())
+    ids = OutsideId.objects.filter(study__in=due)
+    labelled = Invitation.objects.filter(study__in=due).exclude(label="")
+    if ids.exists() or labelled.exists():
+        with writing():
+            ids.delete()
+            labelled.update(label="")
+        empty_journal()
+
+
+def delete_folder(folder: str) -> None:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    for name in folders:
+        delete_folder(f"{folder}/{name}")
+    for name in files:
+        default_storage.delete(f"{folder}/{name}")
+
+
+def empty_journal() -> None:
+    """SQLite's write-ahead log still holds the erased rows' old pages."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

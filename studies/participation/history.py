@@ -1,0 +1,32 @@
+"""What has happened so far in a trial, read back from the log."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from studies.models import Event, Listing, Trial
+
+
+def listings_of(trial: Trial) -> QuerySet[Listing]:
+    return Listing.objects.filter(participant=trial.participant_id, trial=trial.number)
+
+
+def last_of(trial: Trial, kind: str, subject: str, outcome: str) -> dict[Any, Any]:
+    """For each subject (an item, say), the outcome of the last event of this kind about it."""
+    events = Event.objects.filter(participant=trial.participant_id, trial=trial.number, kind=kind)
+    return dict(events.order_by("page", "sequence").values_list(subject, outcome))
+
+
+def marks_of(trial: Trial) -> dict[str, int]:
+    last = last_of(trial, Event.Kind.MARK, "item", "value")
+    return {item: int(grade) for item, grade in last.items() if grade is not None}
+
+
+def hits_of(trial: Trial) -> dict[str, dict[str, Any]]:
+    """Every listed item, as it was last shown."""
+    shown = listings_of(trial).values_list("shown", flat=True)
+    return {hit["item"]: hit for listing in shown for hit in listing.get("hits", [])}
+
+
+def rounds_done(trial: Trial) -> int:
+    return listings_of(trial).filter(cause=Listing.Cause.ROUND, side=0, error="").count()

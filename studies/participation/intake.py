@@ -1,0 +1,161 @@
+"""Accepting the browser's events into the log."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from studies.models import Event, Listing, Participant, Study, Trial
+from studies.participation import limits
+from studies.writing import insert_new, writing
+
+Kind = Event.Kind
+FROM_BROWSER = set(Kind.values) - {Kind.PAGE, Kind.SUBMIT, Kind.REFUSED}
+ABOUT_AN_ITEM = {Kind.OPEN, Kind.MARK, Kind.REASON, Kind.SEEN, Kind.HOVER, Kind.CLOSE}
+ABOUT_A_LIST = {Kind.PAINTED, Kind.THUMB}
+# These change measures, so they must have happened while the trial ran.
+WHILE_RUNNING = {Kind.OPEN, Kind.MARK, Kind.REASON, Kind.WRITE, Kind.THUMB}
+# A browser's timer can fire a little late, and takes the last words typed with it.
+GRACE_SECONDS = 2
+ACTIVITY_STEP = timedelta(seconds=20)
+
+
+class EventRow(NamedTuple):
+    page: int
+    sequence: int
+    step: int
+    trial: int | None
+    kind: str
+    at: float
+    listing: int | None = None
+    item: str = ""
+    rank: int | None = None
+    value: float | None = None
+    text: str = ""
+
+
+class Refusal(Exception):
+    pass
+
+
+def store_events(participant: Participant, events: Sequence[EventRow], now: float) -> None:
+    columns = ["participant_id", "received_at", *EventRow._fields]
+    insert_new(Event, columns, [(participant.pk, now, *event) for event in events])
+
+
+def take_in(participant: Participant, batch: Sequence[Any], now: float) -> list[dict[str, Any]]:
+    """Store a batch, and say which events were refused. Sending it again changes nothing."""
+    checker = Checker(participant, now)
+    rows, refused = [], []
+    for index, sent in enumerate(batch):
+        try:
+            row = checker.placed(sent)
+        except Refusal as refusal:
+            refused.append({"index": index, "reason": str(refusal)})
+            continue
+        try:
+            rows.append(checker.checked(row, sent))
+        except Refusal as refusal:
+            refused.append({"index": index, "reason": str(refusal)})
+            rows.append(row._replace(text=str(refusal)))
+    if rows:
+        with writing():
+            store_events(participant, rows, now)
+            note_activity(participant)
+    return refused
+
+
+def note_activity(participant: Participant) -> None:
+    if timezone.now() - participant.active_at > ACTIVITY_STEP:
+        Participant.objects.filter(pk=participant.pk).update(active_at=timezone.now())
+
+
+class Checker:
+    """Checks one batch, reading each page, trial and list that it names once."""
+
+    def __init__(self, participant: Participant, now: float) -> None:
+        self.participant, self.now = participant, now
+        self.pages: dict[int, Any] = {}
+        self.ranks: dict[int, dict[int, dict[str, int]]] = {}
+
+    def placed(self, sent: Any) -> EventRow:
+        """The event's place in the log, which it keeps even if it is refused."""
+        if not isinstance(sent, dict):
+            raise Refusal("not an object")
+        page, sequence = sent.get("page"), sent.get("sequence")
+        if type(page) is not int or not 0 < page <= self.participant.pages:
+            raise Refusal("no such page")
+        if type(sequence) is not int or not 0 < sequence <= limits.EVENTS_PER_PAGE:
+            raise Refusal("the sequence number is out of range")
+        if page not in self.pages:
+            served = Event.objects.filter(participant=self.participant, page=page, sequence=0)
+            self.pages[page] = served.values_list("step", "trial", "at").get()
+        step, trial, served_at = self.pages[page]
+        elapsed = sent.get("t")
+        at = served_at + elapsed / 1000 if is_number(elapsed) and elapsed >= 0 else self.now
+        return EventRow(page, sequence, step, trial, Kind.REFUSED, min(at, self.now))
+
+    def checked(self, row: EventRow, sent: dict[str, Any]) -> EventRow:
+        kind, value, text = sent.get("kind"), sent.get("value"), sent.get("text", "")
+        if not isinstance(kind, str) or kind not in FROM_BROWSER:
+            raise Refusal("unknown kind")
+        if value is not None and not is_number(value):
+            raise Refusal(f"{kind}: the value is not a number")
+        if not isinstance(text, str) or len(text) > limits.LONG_TEXT_CHARACTERS:
+            raise Refusal(f"{kind}: the text is too long, or is no text")
+        row = row._replace(kind=kind, value=value, text=storable(text))
+        if kind not in ABOUT_AN_ITEM and kind not in ABOUT_A_LIST and kind not in WHILE_RUNNING:
+            return row
+        if row.trial is None:
+            raise Refusal(f"{kind}: not on a task's page")
+        if kind in WHILE_RUNNING and row.at > self.ends[row.trial] + GRACE_SECONDS:
+            raise Refusal(f"{kind}: after the end of the task")
+        if kind == Kind.MARK and value not in (None, *grades(self.participant.study)):
+            raise Refusal("mark: no such grade")
+        if kind == Kind.THUMB and value not in (None, 1, -1):
+            raise Refusal("thumb: neither 1 nor -1")
+        return row if kind == Kind.WRITE else self.on_a_list(row, row.trial, sent)
+
+    def on_a_list(self, row: EventRow, trial: int, sent: dict[str, Any]) -> EventRow:
+        if trial not in self.ranks:
+            served = Listing.objects.filter(participant=self.participant, trial=trial)
+            self.ranks[trial] = {
+                number: {key: rank for rank, key in enumerate(items.split("\n"), first) if key}
+                for number, items, first in served.values_list("number", "items", "first_rank")
+            }
+        lists, listing, item = self.ranks[trial], sent.get("listing"), sent.get("item")
+        from_saved = listing is None and row.kind in ABOUT_AN_ITEM and row.kind != Kind.SEEN
+        if not from_saved and (type(listing) is not int or listing not in lists):
+            raise Refusal(f"{row.kind}: no such list")
+        if row.kind in ABOUT_A_LIST:
+            return row._replace(listing=listing)
+        searched = lists.values() if listing is None else [lists[listing]]
+        if not isinstance(item, str) or not any(item in ranks for ranks in searched):
+            raise Refusal(f"{row.kind}: the item was not on that list")
+        rank = None if listing is None else lists[listing][item]
+        return row._replace(listing=listing, item=item, rank=rank)
+
+    @cached_property
+    def ends(self) -> dict[int, float]:
+        started = Trial.objects.filter(participant=self.participant, started_at__isnull=False)
+        times = started.values_list("number", "started_at", "ended_at", "task__max_seconds")
+        return {
+            number: end or (start + limit if start and limit else math.inf)
+            for number, start, end, limit in times
+        }
+
+
+def grades(study: Study) -> range:
+    return range(4 if study.marks == Study.Marks.GRADED else 2)
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15
+
+
+def storable(text: str) -> str:
+    """Without the NUL and the half surrogate pairs that JSON allows and databases do not."""
+    return text.replace("\0", "").encode(errors="replace").decode()

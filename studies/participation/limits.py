@@ -1,0 +1,16 @@
+"""What one participant may send. All are far above real use."""
+
+QUERY_CHARACTERS = 1_000
+CHAT_CHARACTERS = 4_000
+SHORT_TEXT_CHARACTERS = 1_000
+LONG_TEXT_CHARACTERS = 20_000
+KNOWN_ITEMS = 100
+EXPECTED_ITEMS = 10_000
+LISTS_PER_TRIAL = 2_000
+EVENTS_PER_BATCH = 500
+EVENTS_PER_PAGE = 100_000
+BATCH_BYTES = 500_000
+# For each participant, never for each address: a lab of 100 shares one.
+REQUESTS_PER_SECOND, REQUESTS_AT_ONCE = 50, 500
+# For each study's link.
+ARRIVALS_PER_SECOND, ARRIVALS_AT_ONCE = 200, 5_000

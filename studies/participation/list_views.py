@@ -1,0 +1,217 @@
+"""What a task's page asks for as the participant works: lists, and items to read."""
+
+import re
+import time
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from studies.design.itinerary import StepKind
+from studies.models import Condition, Item, Listing
+from studies.participation import limits
+from studies.participation.access import participant_view
+from studies.participation.history import hits_of, listings_of, rounds_done
+from studies.participation.lists import Wish, conditions_of, serve_list
+from studies.participation.place import Place
+from studies.participation.screens.task import mark_choices
+
+Cause, Interface = Listing.Cause, Condition.Interface
+CAUSES = {
+    Interface.SEARCH: {Cause.QUERY, Cause.PAGE, Cause.FILTER, Cause.RETRY},
+    Interface.CHAT: {Cause.QUERY, Cause.RETRY},
+    Interface.BROWSE: {Cause.ROUND},
+    Interface.JUDGE: {Cause.ROUND},
+}
+POLL_MS = 60
+
+
+class ListForm(forms.Form):
+    trial = forms.IntegerField()
+    page = forms.IntegerField(min_value=1, max_value=10**9)
+    sequence = forms.IntegerField(min_value=1, max_value=limits.EVENTS_PER_PAGE)
+    # Without a cause, this asks for the list of an earlier request, and calls no system.
+    cause = forms.ChoiceField(choices=Cause, required=False)
+    query = forms.CharField(required=False)
+    offset = forms.IntegerField(min_value=0, max_value=10_000, required=False)
+    sort = forms.CharField(required=False)
+    similar_to = forms.CharField(required=False, strip=False, max_length=1_000)
+
+    def wish(self, condition: Condition) -> Wish:
+        given: dict[str, Any] = self.cleaned_data
+        data: Any = self.data
+        chosen = {name: data.getlist(f"filter:{name}")[:100] for name in condition.facets}
+        return Wish(
+            page=given["page"],
+            sequence=given["sequence"],
+            cause=given["cause"],
+            query=given["query"],
+            offset=given["offset"] or 0,
+            filters={name: values for name, values in chosen.items() if values},
+            sort=given["sort"] if given["sort"].removeprefix("-") in condition.sorts else "",
+            similar_to=given["similar_to"],
+        )
+
+
+def is_running(place: Place, trial: object) -> bool:
+    if place.step.kind != StepKind.TASK or str(place.step.trial) != str(trial):
+        return False
+    deadline = place.trial.deadline
+    return place.trial.started_at is not None and (deadline is None or place.now < deadline)
+
+
+@require_POST
+@participant_view
+def lists(request: HttpRequest, place: Place) -> HttpResponse:
+    form = ListForm(request.POST)
+    if not form.is_valid():
+        return JsonResponse({"message": _("That request could not be read. Please try again.")})
+    if not is_running(place, form.cleaned_data["trial"]):
+        return JsonResponse({"over": True}, status=409)
+    wish = form.wish(place.trial.condition)
+    listings = list(listings_of(place.trial).filter(page=wish.page, sequence=wish.sequence))
+    if listings:
+        left = max(listing.at - place.now + listing.latency_ms / 1000 for listing in listings)
+    elif wish.cause and (message := objection(place, wish)):
+        return JsonResponse({"message": message})
+    else:
+        start = time.perf_counter()
+        listings = serve_list(place, wish) if wish.cause else []
+        if not listings:
+            return JsonResponse({"wait": POLL_MS, "working": True}, status=202)
+        left = max(listing.latency_ms / 1000 for listing in listings) - (
+            time.perf_counter() - start
+        )
+    if left > 0.005:
+        return JsonResponse({"wait": round(left * 1000)}, status=202)
+    return JsonResponse(presented(place, listings))
+
+
+def objection(place: Place, wish: Wish) -> str:
+    trial = place.trial
+    condition = trial.condition
+    in_catalogue = condition.interface == Interface.BROWSE and wish.cause != Cause.ROUND
+    longest = limits.QUERY_CHARACTERS
+    if condition.interface == Interface.CHAT:
+        longest = limits.CHAT_CHARACTERS
+    if wish.cause not in CAUSES[Interface(condition.interface)] and not (
+        in_catalogue and condition.catalogue and not trial.right_condition
+    ):
+        return _("That is not part of this task.")
+    if wish.cause == Cause.ROUND and rounds_done(trial) >= condition.rounds:
+        return _("That was the last round.")
+    if len(wish.query) > longest:
+        return _("That is too long. Please use at most %d characters.") % longest
+    if not wish.query and wish.cause != Cause.ROUND and not in_catalogue:
+        return _("Type a few words first.")
+    if listings_of(trial).count() >= limits.LISTS_PER_TRIAL:
+        return _("You have reached the limit of requests for this task.")
+    return ""
+
+
+def presented(place: Place, listings: list[Listing]) -> dict[str, Any]:
+    first, conditions = listings[0], conditions_of(place.trial)
+    condition = conditions[0]
+    alone = len(listings) == 1
+    pages = alone and condition.interface != Interface.CHAT and first.cause != Cause.ROUND
+    done = rounds_done(place.trial) if condition.interface == Interface.BROWSE else 0
+    context = {
+        "sides": [side_of(place, *pair) for pair in zip(listings, conditions, strict=True)],
+        "listing": first,
+        "condition": condition,
+        "marks": mark_choices(place),
+        "paging": paging(first, condition.page_size) if pages else None,
+        "facets": facets_of(first),
+        "sorts": condition.sorts if pages else [],
+        "round": done if first.cause == Cause.ROUND else 0,
+    }
+    return {
+        "html": render_to_string("participation/task/listing.html", context),
+        "listings": [listing.number for listing in listings if not listing.error],
+        "request": {"cause": first.cause, "query": first.query, "offset": first.first_rank - 1}
+        | first.options,
+    }
+
+
+def side_of(place: Place, listing: Listing, condition: Condition) -> dict[str, Any]:
+    hits = listing.shown.get("hits", [])
+    if condition.interface == Interface.JUDGE:
+        local = Item.objects.filter(collection=collection_id(place), key__in=listing.item_keys)
+        texts = dict(local.values_list("key", "text"))
+        hits = [
+            hit | {"snippet": [(hit.get("text") or texts.get(hit["item"], ""), False)]}
+            for hit in hits
+        ]
+    return {
+        "listing": listing,
+        "layout": condition.layout,
+        "hits": hits,
+        "answer": cited(listing.answer, listing.item_keys),
+    }
+
+
+def cited(answer: str, sources: list[str]) -> list[dict[str, Any]]:
+    """The answer in pieces: text, and citations such as [2] or [1, 3] that name real sources."""
+    pieces: list[dict[str, Any]] = []
+    for index, piece in enumerate(re.split(r"\[(\d{1,3}(?:, ?\d{1,3})*)\]", answer)):
+        if index % 2 == 0:
+            pieces.append({"text": piece})
+            continue
+        for number in map(int, piece.split(",")):
+            source = {"item": sources[number - 1]} if 0 < number <= len(sources) else {}
+            pieces.append({"text": f"[{number}]"} | source)
+    return pieces if answer else []
+
+
+def paging(listing: Listing, size: int) -> dict[str, Any]:
+    offset, shown = listing.first_rank - 1, len(listing.item_keys)
+    more = shown == size if listing.total is None else offset + size < listing.total
+    return {
+        "number": offset // size + 1,
+        "last_rank": offset + shown,
+        "previous": max(offset - size, 0) if offset else None,
+        "next": offset + size if more else None,
+    }
+
+
+def facets_of(listing: Listing) -> list[tuple[str, list[tuple[str, int, bool]]]]:
+    """A ticked value stays on offer even with no results, so that it can be unticked."""
+    filters, counted = listing.options.get("filters", {}), listing.shown.get("facets", {})
+    facets = []
+    for name in counted | filters:
+        ticked = filters.get(name, [])
+        counts = dict(counted.get(name, []))
+        counts |= {value: 0 for value in ticked if value not in counts}
+        facets.append((name, [(value, n, value in ticked) for value, n in counts.items()]))
+    return [facet for facet in facets if facet[1]]
+
+
+def collection_id(place: Place) -> int | None:
+    system = place.trial.condition.system
+    return (system and system.collection_id) or place.study.collection_id
+
+
+@require_GET
+@participant_view
+def item(request: HttpRequest, place: Place) -> HttpResponse:
+    if not is_running(place, request.GET.get("trial")):
+        return JsonResponse({"over": True}, status=409)
+    hit = hits_of(place.trial).get(request.GET.get("item", ""))
+    if hit is None:
+        raise Http404
+    if not hit.get("text"):
+        local = Item.objects.filter(collection=collection_id(place), key=hit["item"])
+        hit = hit | (local.values("text", "fields").first() or {})
+    condition = place.trial.condition
+    offers_similar = condition.interface == Interface.BROWSE and condition.catalogue
+    context = {
+        "hit": hit,
+        "fields": list(hit.get("fields", {}).items()),
+        "address": hit.get("url") if re.match("https?://", hit.get("url", "")) else "",
+        "marks": mark_choices(place),
+        "similar": offers_similar and not place.trial.right_condition,
+    }
+    return JsonResponse({"html": render_to_string("participation/task/item.html", context)})

@@ -1,0 +1,196 @@
+"""Asking a trial's systems for a list, and logging it before anyone sees it."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db import connection
+from django.db.models import Max
+
+from studies.models import Condition, Listing, Participant, Trial
+from studies.participation.history import listings_of, marks_of
+from studies.participation.intake import note_activity
+from studies.participation.place import Place
+from studies.systems.catalogue import catalogue
+from studies.systems.loading import load_system
+from studies.systems.protocol import Hit, Request, Response, SystemFailure, TestSystem
+from studies.writing import writing
+
+Cause, Interface = Listing.Cause, Condition.Interface
+# Each slow system has threads of its own, so it holds up neither forms nor other systems.
+THREADS_PER_SLOW_SYSTEM = 64
+MOST_TO_JUDGE = 1_000
+
+logger = logging.getLogger(__name__)
+_pools: dict[tuple[int | None, ...], ThreadPoolExecutor] = {}
+_pools_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What the participant asked for, and where that falls in the log."""
+
+    page: int
+    sequence: int
+    cause: str
+    query: str = ""
+    offset: int = 0
+    filters: dict[str, list[str]] = field(default_factory=dict)
+    sort: str = ""
+    similar_to: str = ""
+
+
+def conditions_of(trial: Trial) -> list[Condition]:
+    return [condition for condition in (trial.condition, trial.right_condition) if condition]
+
+
+def serve_list(place: Place, wish: Wish) -> list[Listing]:
+    """The stored listings, one for each side; none yet if a slow system is still at work."""
+    trial = place.trial
+    calls = [
+        (condition, system_for(place, condition, wish), request_for(place, condition, wish))
+        for condition in conditions_of(trial)
+    ]
+
+    def call_and_store() -> list[Listing]:
+        listings = [called(place, wish, *call) for call in calls]
+        return store_listings(place.participant, trial, listings)
+
+    if not any(system.slow for _, system, _ in calls):
+        return call_and_store()
+
+    def in_the_background() -> None:
+        try:
+            call_and_store()
+        except Exception:
+            logger.exception("A list could not be stored.")
+        finally:
+            connection.close()
+
+    systems = tuple(condition.system_id for condition, _, _ in calls)
+    with _pools_lock:
+        if systems not in _pools:
+            _pools[systems] = ThreadPoolExecutor(THREADS_PER_SLOW_SYSTEM)
+    _pools[systems].submit(in_the_background)
+    return []
+
+
+@dataclass
+class Broken:
+    """Stands in for a system that could not be loaded, so that the log records the failure."""
+
+    failure: SystemFailure
+    slow = False
+
+    def respond(self, request: Request) -> Response:
+        raise self.failure
+
+
+def from_system(condition: Condition, wish: Wish) -> bool:
+    return condition.interface != Interface.BROWSE or wish.cause == Cause.ROUND
+
+
+def system_for(place: Place, condition: Condition, wish: Wish) -> TestSystem:
+    try:
+        if condition.system is not None and from_system(condition, wish):
+            return load_system(condition.system)
+        if place.study.collection is not None and not from_system(condition, wish):
+            return catalogue(place.study.collection)
+        raise SystemFailure("The condition has no system, or the study no collection.")
+    except SystemFailure as failure:
+        return Broken(failure)
+
+
+def request_for(place: Place, condition: Condition, wish: Wish) -> Request:
+    participant, trial = place.participant, place.trial
+    request = Request(
+        text=wish.query,
+        offset=wish.offset,
+        limit=MOST_TO_JUDGE if condition.interface == Interface.JUDGE else condition.page_size,
+        snippet_length=condition.snippet_length,
+        filters=wish.filters,
+        facets=() if wish.cause == Cause.ROUND or trial.right_condition else condition.facets,
+        sort=wish.sort,
+        similar_to=wish.similar_to,
+        topic=trial.task.topic,
+        participant=str(participant),
+        seed=participant.seed,
+    )
+    if not from_system(condition, wish):
+        return request
+    ratings = {k: v for k, v in participant.ratings.items() if k not in participant.held_back}
+    request = replace(request, ratings=ratings)
+    earlier = listings_of(trial).filter(condition=condition, error="")
+    if condition.interface == Interface.CHAT:
+        return replace(request, history=list(earlier.values_list("query", "answer")))
+    if wish.cause == Cause.ROUND:
+        top = 3 if place.study.marks == "graded" else 1
+        feedback = {item: 1 + 4 * grade / top for item, grade in marks_of(trial).items()}
+        shown = [key for listing in earlier.filter(cause=Cause.ROUND) for key in listing.item_keys]
+        return replace(request, ratings=ratings | feedback, exclude=shown)
+    return request
+
+
+def called(
+    place: Place, wish: Wish, condition: Condition, system: TestSystem, request: Request
+) -> Listing:
+    start, response, error = time.perf_counter(), Response(), ""
+    try:
+        response = system.respond(request)
+    except SystemFailure as failure:
+        error = str(failure) or "The system failed."
+    except Exception as failure:
+        logger.exception("A test system raised an error.")
+        error = f"The system raised {type(failure).__name__}. The server's log has the details."
+    options = {"filters": wish.filters, "sort": wish.sort, "similar_to": wish.similar_to}
+    return Listing(
+        participant=place.participant,
+        trial=place.trial.number,
+        page=wish.page,
+        sequence=wish.sequence,
+        condition=condition,
+        cause=wish.cause,
+        query=wish.query,
+        options={name: value for name, value in options.items() if value},
+        from_system=from_system(condition, wish),
+        single_column=condition.layout == Condition.Layout.LIST,
+        items="\n".join(hit.item for hit in response.hits),
+        first_rank=wish.offset + 1,
+        total=response.total,
+        shown={
+            "hits": [stored_hit(hit) for hit in response.hits],
+            "facets": dict(response.facets),
+            "notice": response.notice,
+        },
+        answer=response.answer,
+        error=error,
+        latency_ms=(time.perf_counter() - start + response.delay) * 1000,
+        at=place.now,
+    )
+
+
+def stored_hit(hit: Hit) -> dict[str, Any]:
+    return {name: value for name, value in vars(hit).items() if value or name == "item"}
+
+
+def store_listings(
+    participant: Participant, trial: Trial, listings: list[Listing]
+) -> list[Listing]:
+    # Half a pair is never shown, so it must not count as retrieved.
+    if any(listing.error for listing in listings):
+        for listing in listings:
+            listing.items, listing.shown = "", {}
+            listing.error = listing.error or "The other side's system failed."
+    with writing():
+        Trial.objects.select_for_update().values("pk").get(pk=trial.pk)
+        stored = listings_of(trial)
+        if repeated := list(stored.filter(page=listings[0].page, sequence=listings[0].sequence)):
+            return repeated
+        last = stored.aggregate(last=Max("number"))["last"] or 0
+        for side, listing in enumerate(listings):
+            listing.side, listing.number = side, last + 1 + side
+        note_activity(participant)
+        return Listing.objects.bulk_create(listings)

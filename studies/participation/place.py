@@ -1,0 +1,37 @@
+"""Where a participant is, as a screen needs to know it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from studies.design.itinerary import Step
+from studies.models import Participant, Study, Trial
+
+
+@dataclass
+class Place:
+    participant: Participant
+    # Seconds since 1970, on the server's clock or a simulation's.
+    now: float
+
+    @property
+    def study(self) -> Study:
+        return self.participant.study
+
+    @cached_property
+    def step(self) -> Step:
+        return Step(**self.participant.itinerary[self.participant.step])
+
+    @cached_property
+    def trial(self) -> Trial:
+        related = ["task", "condition__system", "right_condition__system"]
+        return self.participant.trials.select_related(*related).get(number=self.step.trial)
+
+    @property
+    def trial_count(self) -> int:
+        """How many trials count, which practice does not."""
+        return sum(step["kind"] == "review" for step in self.participant.itinerary)
+
+
+def neutral_label(block: int) -> str:
+    """A, B, C by the order in which the person met them, so it says nothing of the condition."""
+    return chr(ord("A") + block - 1)

@@ -1,0 +1,36 @@
+"""Opening any step under any condition, as a participant who counts for nothing."""
+
+from studies.design.counterbalancing import Design
+from studies.design.itinerary import Step, plan_steps, plan_trials
+from studies.models import Condition, Participant, Study, Trial
+from studies.participation.enrolment import Arrival, enrol
+from studies.writing import writing
+
+SEED = 1
+
+
+def preview_cell(design: Design, condition: Condition | None) -> int:
+    """The cell that meets the condition soonest."""
+
+    def wait(cell: int) -> int:
+        blocks = design.blocks(cell, SEED)
+        return next((i for i, b in enumerate(blocks) if condition in b.conditions), len(blocks))
+
+    return min(range(len(design.cells)), key=wait)
+
+
+def preview_steps(study: Study, condition: Condition | None) -> list[tuple[Step, Trial | None]]:
+    """What `start_preview` can open, each step with its unsaved trial if it has one."""
+    design = Design.of(study)
+    trials = plan_trials(design, preview_cell(design, condition), SEED)
+    steps = plan_steps(study, trials)
+    return [(step, trials[step.trial - 1] if step.trial else None) for step in steps]
+
+
+def start_preview(study: Study, condition: Condition | None, step: int) -> Participant:
+    arrival = Arrival(Participant.Kind.PREVIEW, seed=SEED)
+    participant = enrol(study, arrival, preview_cell(Design.of(study), condition))
+    participant.step = min(max(step, participant.step), len(participant.itinerary) - 1)
+    with writing():
+        participant.save(update_fields=["step"])
+    return participant

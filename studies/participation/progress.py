@@ -1,0 +1,105 @@
+"""Moving a participant through their steps. The server alone holds their place."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.db.models import F
+from django.utils import timezone
+
+from studies.design.itinerary import StepKind
+from studies.models import Ending, Event, Participant
+from studies.participation.intake import EventRow, store_events
+from studies.participation.place import Place
+from studies.participation.screens import Screen, screen_at
+from studies.writing import writing
+
+Status = Participant.Status
+# Without the characters that people mistake for one another.
+CODE_ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What every form carries: its step, its page, its place in the log, and the stopwatch."""
+
+    step: int
+    page: int
+    sequence: int
+    elapsed_ms: float | None
+
+
+def begin_page(screen: Screen) -> int:
+    """Number the page that is about to be served, and log it."""
+    place = screen.place
+    participant = place.participant
+    with writing():
+        row = Participant.objects.filter(pk=participant.pk)
+        row.update(pages=F("pages") + 1, active_at=timezone.now())
+        participant.pages = row.values_list("pages", flat=True).get()
+        welcome_back(participant)
+        screen.begin()
+        trial = place.step.trial if place.step.kind == StepKind.TASK else None
+        event = EventRow(participant.pages, 0, participant.step, trial, Event.Kind.PAGE, place.now)
+        store_events(participant, [event._replace(text=place.step.kind)], place.now)
+    return participant.pages
+
+
+def submit(screen: Screen, stamp: Stamp) -> bool:
+    """Store the form and move on. False if it needs mending, and must be shown again."""
+    place = screen.place
+    participant = place.participant
+    served = Event.objects.filter(participant=participant, page=stamp.page, sequence=0)
+    page = served.values_list("step", "trial", "at").first()
+    if page is None or page[0] != stamp.step:
+        return True
+    step, trial, served_at = page
+    at = place.now
+    if stamp.elapsed_ms is not None:
+        at = min(at, served_at + stamp.elapsed_ms / 1000)
+    current = step == participant.step and place.step.kind != StepKind.END
+    valid = current and screen.accepts(at)
+    with writing():
+        row = Participant.objects.filter(pk=participant.pk, step=step)
+        # Of two submissions at once, only one finds the participant still at this step.
+        moved = valid and bool(row.update(step=step + 1, active_at=timezone.now()))
+        event = EventRow(stamp.page, stamp.sequence, step, trial, Event.Kind.SUBMIT, at)
+        store_events(participant, [event._replace(value=int(moved))], place.now)
+        if moved:
+            welcome_back(participant)
+            screen.save()
+            participant.step = step + 1
+            if screen.screened_out:
+                finish(participant, Status.SCREENED_OUT)
+            else:
+                settle(participant, place.now)
+    return valid or not current
+
+
+def settle(participant: Participant, now: float) -> None:
+    """Pass over steps that have nothing to ask, and complete the study at its end."""
+    first = participant.step
+    while not (screen := screen_at(Place(participant, now))).needed():
+        screen.skip()
+        participant.step += 1
+    if screen.place.step.kind == StepKind.END:
+        finish(participant, Status.COMPLETED)
+    elif participant.step != first:
+        participant.save(update_fields=["step"])
+
+
+def finish(participant: Participant, status: str) -> None:
+    ending = Ending.objects.filter(study=participant.study, outcome=status).first()
+    participant.completion_code = ending.code if ending else ""
+    if status == Status.COMPLETED and not participant.completion_code:
+        participant.completion_code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(8))
+    participant.status, participant.ended_at = status, timezone.now()
+    participant.step = len(participant.itinerary) - 1
+    participant.save(update_fields=["completion_code", "status", "ended_at", "step"])
+
+
+def welcome_back(participant: Participant) -> None:
+    """A drop-out may finish, but their slot was given up."""
+    dropped = Participant.objects.filter(pk=participant.pk, status=Status.DROPPED)
+    if participant.status == Status.DROPPED:
+        dropped.update(status=Status.ACTIVE, over_quota=True)
+        participant.status, participant.over_quota = Status.ACTIVE, True

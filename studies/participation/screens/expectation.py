@@ -1,0 +1,111 @@
+"""Stage 1: how many relevant items the participant expects, and which they know already."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from studies.models import Ask, Item, KnownItem, Study
+from studies.participation import limits
+from studies.participation.forms import CrispyForm, text_field
+from studies.participation.screens.screen import Screen, record_familiarity
+
+Mode = Study.KnownMode
+# What people type in place of ticking "none". As an item, it would be counted as a known one.
+NO_ITEM = {"none", "no", "n/a", "na", "nothing", "-", "无", "没有"}
+
+
+class ExpectationForm(CrispyForm):
+    def __init__(self, data: Any, expected: bool, mode: str, listed: dict[str, str]) -> None:
+        super().__init__(data)
+        if expected:
+            self.fields["expected"] = forms.IntegerField(
+                label=_("How many relevant items do you expect to find?"),
+                help_text=_("Your best guess is fine."),
+                min_value=0,
+                max_value=limits.EXPECTED_ITEMS,
+            )
+        if mode == Mode.RECALL:
+            self.fields["known"] = text_field(
+                limits.LONG_TEXT_CHARACTERS,
+                rows=4,
+                label=_("Which relevant items do you know already?"),
+                help_text=_("From memory, one title a line. Spelling does not matter."),
+                required=False,
+            )
+        elif mode == Mode.CHECKLIST:
+            self.fields["known"] = forms.MultipleChoiceField(
+                label=_("Which of these do you know already?"),
+                choices=list(listed.items()),
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+            )
+        if "known" in self.fields:
+            self.fields["none"] = forms.BooleanField(label=_("I know none"), required=False)
+
+    def clean_known(self) -> list[str]:
+        known = self.cleaned_data["known"]
+        if isinstance(known, list):
+            return list(dict.fromkeys(known))
+        lines = {line.strip().casefold(): line.strip() for line in known.splitlines()}
+        if len(lines) > limits.KNOWN_ITEMS:
+            raise forms.ValidationError(_("Please give at most %d items.") % limits.KNOWN_ITEMS)
+        return [line for line in lines.values() if line]
+
+    def clean(self) -> None:
+        known, none = self.cleaned_data.get("known"), self.cleaned_data.get("none")
+        if known and isinstance(self.fields["known"], forms.CharField):
+            known[:] = [line for line in known if line.casefold().rstrip(".。") not in NO_ITEM]
+            none = none or not known
+        if known == [] and not none:
+            self.add_error("known", _('Name at least one item, or tick "I know none".'))
+        elif known and none:
+            self.add_error("none", _("You have named some items. Remove them, or untick this."))
+
+
+class ExpectationScreen(Screen):
+    template = "participation/expectation.html"
+
+    @property
+    def mode(self) -> str:
+        study = self.place.study
+        asked = Ask.KNOWN in study.asks and study.known_mode != Mode.HELD_BACK
+        return study.known_mode if asked else ""
+
+    @cached_property
+    def listed(self) -> dict[str, str]:
+        """The task's checklist or planted items, with their titles."""
+        keys = self.place.trial.task.known_items
+        if self.mode not in (Mode.CHECKLIST, Mode.PLANTED):
+            return {}
+        items = Item.objects.filter(collection=self.place.study.collection_id, key__in=keys)
+        titles = {item.key: item.title or item.text[:200] for item in items}
+        return {key: titles.get(key) or key for key in keys}
+
+    @cached_property
+    def form(self) -> ExpectationForm:
+        expected = Ask.EXPECTED in self.place.study.asks
+        return ExpectationForm(self.data, expected, self.mode, self.listed)
+
+    def context(self) -> dict[str, Any]:
+        return {
+            "form": self.form,
+            "trial": self.place.trial,
+            "trial_count": self.place.trial_count,
+            "planted": self.listed.values() if self.mode == Mode.PLANTED else (),
+        }
+
+    def save(self) -> None:
+        trial, given = self.place.trial, self.form.cleaned_data
+        trial.expected = given.get("expected")
+        trial.known_given = trial.known_given or bool(self.mode)
+        trial.save(update_fields=["expected", "known_given"])
+        if self.mode == Mode.RECALL:
+            entries = [KnownItem(trial=trial, typed=line) for line in given["known"]]
+        else:
+            keys = given.get("known", list(self.listed))
+            entries = [KnownItem(trial=trial, item=key) for key in keys]
+            # An item left unticked on the checklist has been asked about too.
+            record_familiarity(self.place.participant, {key: key in keys for key in self.listed})
+        KnownItem.objects.bulk_create(entries)

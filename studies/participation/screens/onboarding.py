@@ -1,0 +1,96 @@
+"""Learning a participant's taste, and holding part of it back as their known items."""
+
+import random
+from functools import cached_property
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from studies.models import Ask, Item, KnownItem, Study
+from studies.participation import limits
+from studies.participation.intake import storable
+from studies.participation.screens.screen import Screen, record_familiarity
+from studies.systems.catalogue import catalogue, varied_sample
+from studies.systems.protocol import Request
+from studies.writing import writing
+
+SHOWN_AT_ONCE = 24
+MOST_RATINGS = 500
+LIKED_FROM = 4
+
+
+class OnboardingScreen(Screen):
+    template = "participation/onboarding.html"
+    error = ""
+
+    def sent(self, name: str) -> str:
+        return storable(self.data.get(name, "")) if self.data else ""
+
+    @cached_property
+    def rated(self) -> dict[str, tuple[Item, int]]:
+        """The form carries every rating so far, since it shows them all."""
+        ratings = self.place.participant.ratings
+        if self.data is not None:
+            ratings = {
+                storable(name.removeprefix("rating:")): int(str(value))
+                for name, value in self.data.items()
+                if name.startswith("rating:") and value in list("12345")
+            }
+        keys = list(ratings)[:MOST_RATINGS]
+        items = Item.objects.filter(collection=self.place.study.collection_id, key__in=keys)
+        return {item.key: (item, ratings[item.key]) for item in items.order_by("key")}
+
+    @property
+    def liked(self) -> list[str]:
+        return [key for key, (_item, rating) in self.rated.items() if rating >= LIKED_FROM]
+
+    def accepts(self, at: float) -> bool:
+        participant, wanted = self.place.participant, self.place.study.onboarding_count
+        participant.ratings = {key: rating for key, (_item, rating) in self.rated.items()}
+        if self.sent("action") not in ("search", "more"):
+            if len(self.liked) >= wanted:
+                return True
+            self.error = _("You have %(count)d so far. Please choose at least %(wanted)d.") % {
+                "count": len(self.liked),
+                "wanted": wanted,
+            }
+        with writing():
+            at_this_step = type(participant).objects.filter(
+                pk=participant.pk, step=participant.step
+            )
+            at_this_step.update(ratings=participant.ratings)
+        return False
+
+    def context(self) -> dict[str, Any]:
+        study, seed = self.place.study, self.place.participant.seed
+        batch = int(self.sent("batch")[:3]) if self.sent("batch").isdecimal() else 0
+        more = self.sent("action") == "more"
+        query = "" if more else self.sent("query").strip()[: limits.QUERY_CHARACTERS]
+        hits: Any = []
+        if study.collection is not None and query:
+            hits = catalogue(study.collection).respond(Request(query, limit=SHOWN_AT_ONCE)).hits
+        elif study.collection is not None:
+            hits = varied_sample(study.collection, SHOWN_AT_ONCE, seed + batch + more)
+        return {
+            "offered": [vars(hit) for hit in hits if hit.item not in self.rated],
+            "rated": [(vars(item) | {"item": key}, n) for key, (item, n) in self.rated.items()],
+            "query": query,
+            "batch": batch + more,
+            "error": self.error,
+            "stars": range(1, 6),
+        }
+
+    def save(self) -> None:
+        participant, study, liked = self.place.participant, self.place.study, self.liked
+        record_familiarity(participant, dict.fromkeys(participant.ratings, True))
+        if study.known_mode == Study.KnownMode.HELD_BACK and Ask.KNOWN in study.asks:
+            size = min(max(round(len(liked) * study.held_back_share), 1), len(liked) - 1)
+            participant.held_back = random.Random(participant.seed).sample(liked, size)
+            trials = participant.trials.exclude(period=None)
+            KnownItem.objects.bulk_create(
+                KnownItem(trial=trial, item=key)
+                for trial in trials
+                for key in participant.held_back
+            )
+            trials.update(known_given=True)
+        participant.save(update_fields=["ratings", "held_back"])

@@ -1,0 +1,98 @@
+"""One page of a questionnaire: which questions are shown, in what order, and their answers."""
+
+import random
+from functools import cached_property
+from typing import Any
+
+from studies.design.display import Given, is_shown, keys_in, passes
+from studies.design.itinerary import PagedQuestionnaire, questionnaires_of
+from studies.models import Answer, Question
+from studies.participation.questions import QuestionsForm, Reply, Shown, given_of
+from studies.participation.screens.screen import Screen
+from studies.writing import insert_new
+
+Kind = Question.Kind
+SHUFFLED_KINDS = (Kind.SINGLE, Kind.MULTIPLE, Kind.RANKING)
+COLUMNS = ["participant_id", "step", "question_id", "trial", "block", "passed", "position"]
+
+
+class QuestionnaireScreen(Screen):
+    template = "participation/questionnaire.html"
+
+    @cached_property
+    def paged(self) -> PagedQuestionnaire | None:
+        """None if it was deleted from a draft during a preview or a pilot."""
+        return questionnaires_of(self.place.study).get(self.place.step.questionnaire or 0)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        part = self.place.step.part or 0
+        page = self.paged.pages[part] if self.paged and part < len(self.paged.pages) else []
+        keys = {key for question in page for key in keys_in(question.show_if)}
+        earlier = self.earlier_answers(keys) if keys else {}
+        return [question for question in page if is_shown(question.show_if, earlier)]
+
+    def earlier_answers(self, keys: set[str]) -> dict[str, Given]:
+        """The latest answer to each, but never one from another trial or block than this step's."""
+        step = self.place.step
+        answers = self.place.participant.answers.filter(question__key__in=keys)
+        return {
+            answer.question.key: given_of(answer.question, answer)
+            for answer in answers.select_related("question").order_by("step")
+            if None in (step.trial, answer.trial) or step.trial == answer.trial
+            if None in (step.block, answer.block) or step.block == answer.block
+        }
+
+    def needed(self) -> bool:
+        return bool(self.questions) or (self.paged is not None and self.paged.pages == [[]])
+
+    @cached_property
+    def groups(self) -> list[list[Shown]]:
+        """Matrices, and other questions one by one, in this participant's order."""
+        participant = self.place.participant
+        chance = random.Random(f"{participant.seed}:{participant.step}")
+        groups: list[list[Shown]] = []
+        for question in self.questions:
+            points = question.points
+            if question.shuffle_choices and question.kind in SHUFFLED_KINDS:
+                chance.shuffle(points)
+            if not (groups and continues_matrix(groups[-1][-1].question, question)):
+                groups.append([])
+            groups[-1].append(Shown(question, points))
+        if self.paged and self.paged.questionnaire.shuffle:
+            for shuffled in [groups, *groups]:
+                chance.shuffle(shuffled)  # type: ignore[arg-type]
+        return groups
+
+    @cached_property
+    def form(self) -> QuestionsForm:
+        return QuestionsForm(self.data, self.groups)
+
+    def context(self) -> dict[str, Any]:
+        return {
+            "form": self.form,
+            "questionnaire": self.paged.questionnaire if self.paged else None,
+            "first_part": not self.place.step.part,
+            "trial": self.place.trial if self.place.step.trial else None,
+        }
+
+    def save(self) -> None:
+        participant, step = self.place.participant, self.place.step
+        rows = []
+        for position, (shown, reply) in enumerate(self.form.replies, 1):
+            question, passed = shown.question, None
+            if question.purpose:
+                passed = passes(question.accepted, given_of(question, reply))
+                self.screened_out |= not passed and question.purpose == Question.Check.SCREENER
+            place = (participant.pk, participant.step, question.pk, step.trial, step.block)
+            rows.append((*place, passed, position, shown.order, *reply))
+        insert_new(Answer, [*COLUMNS, "shown_order", *Reply._fields], rows)
+
+
+def continues_matrix(previous: Question, question: Question) -> bool:
+    return (
+        question.kind == previous.kind == Kind.LIKERT
+        and question.choices == previous.choices
+        and question.allow_not_applicable == previous.allow_not_applicable
+        and not question.heading
+    )

@@ -1,0 +1,15 @@
+from celery import shared_task
+
+from studies.jobs.runner import JobTask
+from studies.models import Participant, Study
+from studies.participation.enrolment import release_idle
+from studies.participation.erasure import erase_outside_ids_that_are_due
+from studies.writing import writing
+
+
+@shared_task(base=JobTask)
+def tidy_studies() -> None:
+    for study in Study.objects.filter(participants__status=Participant.Status.ACTIVE).distinct():
+        with writing():
+            release_idle(study)
+    erase_outside_ids_that_are_due()
