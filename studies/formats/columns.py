@@ -1,5 +1,7 @@
 """Turns a text column from `read_table` into numbers or times, or names the line that will not."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
 POINT_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)"
 COMMA_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]*)?|,[0-9]+)"
 EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－−", "0123456789.,+--")
 DAY_AND_MONTH = r"^([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4}|[0-9]{2})\b"
 
 
@@ -28,14 +31,18 @@ def _present(frame: pd.DataFrame, column: str, required: bool) -> pd.Series:
     return frame[column][~missing]
 
 
+def _plain_digits(cell: str) -> str:
+    return re.sub(r"(?<=\d)[ '’\u00a0\u202f](?=\d{3}(?!\d))", "", cell.translate(FULL_WIDTH))
+
+
 def to_numbers(frame: pd.DataFrame, column: str, *, required: bool = False) -> pd.Series:
     """Floats, from decimal points or decimal commas. Empty cells and `NA` become NaN."""
-    text = _present(frame, column, required).str.replace("−", "-")
-    text = text.str.replace("([0-9])[ '’\u00a0\u202f]([0-9]{3})", r"\1\2", regex=True)
-    text = text.str.replace("([0-9])[ '’\u00a0\u202f]([0-9]{3})", r"\1\2", regex=True)
+    text = _present(frame, column, required)
+    unusual = text.str.contains("[^0-9.,eE+-]")
+    text = text.mask(unusual, text[unusual].map(_plain_digits).astype("str"))
     point = text.str.fullmatch(POINT_NUMBER + EXPONENT)
     comma = text.str.fullmatch(COMMA_NUMBER + EXPONENT)
-    refuse(frame, column, ~point & ~comma, "is not a number. Correct it, or leave the cell empty.")
+    refuse(frame, column, ~point & ~comma, "is not a number. Write one such as 4.5.")
     if _has_decimal_commas(frame, column, text, point, comma):
         text = text.str.replace(".", "").str.replace(",", ".")
     numbers = text.str.replace(",", "").astype("float64")
@@ -70,7 +77,11 @@ def to_times(frame: pd.DataFrame, column: str, *, required: bool = False) -> pd.
     text = _present(frame, column, required)
     compact_dates = text.str.fullmatch(r"(?:19|20)[0-9]{2}[01][0-9][0-3][0-9](?:[0-9]{6})?").all()
     if not compact_dates and text.str.fullmatch(r"[0-9., ]+").all() and not _dated(text).any():
-        times = _unix_times(to_numbers(frame, column).dropna())
+        numbers = to_numbers(frame, column).dropna()
+        if numbers.between(20_000, 80_000).all():
+            problem = "could be a spreadsheet's day number, or seconds. Write it as 2024-03-31."
+            refuse(frame, column, numbers > 0, problem)
+        times = _unix_times(numbers)
     else:
         times = _written_times(frame, column, text)
     refuse(frame, column, times.isna(), "is not a time. Write it as 2024-03-31 14:05:00.")

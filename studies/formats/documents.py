@@ -15,6 +15,7 @@ from studies.formats.column_mapping import KNOWN_NAMES, ColumnMapping, Sample, c
 from studies.formats.folders import folder_records
 from studies.formats.records import Record, read_records, texts
 from studies.formats.rows import is_workbook, is_zip
+from studies.formats.tables import plain
 from studies.formats.text import quoted
 
 SAMPLE_RECORDS = 1_000
@@ -99,7 +100,8 @@ def _records(path: Path, encoding: str | None, given: Sequence[str]) -> Iterator
 
 def _lift_nested(values: dict[str, Any]) -> None:
     """BEIR keeps authors and years under `metadata`: each becomes a column."""
-    for outer in [name for name, value in values.items() if isinstance(value, dict)]:
+    nested = [name for name, value in values.items() if isinstance(value, dict)]
+    for outer in (name for name in nested if plain(name) not in KNOWN_NAMES):
         for name, value in values.pop(outer).items():
             values[f"{outer}.{name}" if name in values else name] = value
 

@@ -9,9 +9,10 @@ UNPACKED_RATIO = 200
 UNPACKED_ALWAYS_ALLOWED = 100 * MB
 # A workbook is held in memory whole.
 WORKBOOK_BYTES = 500 * MB
+SHEET_CELLS = 20_000_000
 # One line, table cell or document.
 RECORD_CHARACTERS = 20 * MB
-COLUMNS = 5_000
+COLUMNS = 20_000
 KEY_CHARACTERS = 255
 # Lists and mappings inside one another, in JSON and YAML.
 NESTING = 30

@@ -158,9 +158,10 @@ class _Survey:
         for row, question in original.parts():
             key = str(row_tags.get(row) or f"{identifier(_tag(payload))[:40]}_{row}")
             question |= {"key": key, "show_if": show_if, "text": question["text"] or key}
-            if not show_if:
-                question["heading"] = _joined(self.waiting_text, question.get("heading", ""))
-                self.waiting_text = ""
+            if self.waiting_text and show_if:
+                note("the text above it is now shown only when it is.")
+            question["heading"] = _joined(self.waiting_text, question.get("heading", ""))
+            self.waiting_text = ""
             added = self.result.add(question)
             if added["key"] != identifier(key):
                 note(f"the name {quoted(identifier(key))} was taken, so it is {added['key']}.")

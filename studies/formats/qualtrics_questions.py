@@ -178,7 +178,7 @@ class QualtricsQuestion:
             self.note("each cell of the grid became a question of its own.")
             for row, question in self.rows(lambda _: {"kind": self.text_kind()}):
                 for position, (column, label) in enumerate(columns.items()):
-                    cell = {"text": f"{question['text']}: {label}"}
+                    cell = {"text": f"{question['text'].rstrip(':')}: {label}"}
                     yield f"{row}_{column}", question | cell | ({"heading": ""} if position else {})
             return
         if selector == "Bipolar":

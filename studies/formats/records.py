@@ -15,7 +15,8 @@ from studies.formats.tables import open_table, plain
 from studies.formats.text import BLOCK, line_error, open_text, quoted, read_lines
 
 JSON_GAP = re.compile(r"[\s,\ufeff]*")
-RECORD_TAG = re.compile(r"<(doc|document|top|topic|query|record|article|item)[\s>]", re.I)
+TREC_TAG = re.compile(r"<(doc|top)[\s>]", re.I)
+OTHER_TAG = re.compile(r"<(document|topic|query|record|article|item)[\s>]", re.I)
 ATTRIBUTE = r"""([\w:.-]+)\s*=\s*("[^"<]*"|'[^'<]*'|[^\s<>"']+)"""
 # Strict about attributes, so that "x<y and z>1" is text.
 TAG = re.compile(r"""<(/?)([A-Za-z][\w:.-]*+)(?:\s++[\w:.-]++\s*=[^<>]*|\s*/?)>""")
@@ -54,7 +55,7 @@ def read_records(path: Path, encoding: str | None, expect: Collection[str]) -> I
     if not is_workbook(path):
         with open_text(path, encoding) as text:
             start = text.read(1 << 16).lstrip()
-        if re.match(r"\{|\[\s*[\[\]{\"]", start):
+        if re.match(r"(?:(?:```|//|#).*\n\s*)?(?:\{|\[\s*[\[\]{\"])", start):
             return _unwrapped(_json_records(path, encoding), known)
         if re.match(r"<[?!A-Za-z]", start):
             return _tagged_records(path, encoding, start)
@@ -71,7 +72,9 @@ def read_records(path: Path, encoding: str | None, expect: Collection[str]) -> I
 
 
 def _looks_like_data(cells: list[str]) -> bool:
-    return any(map(str.isdigit, cells[0])) or any(len(cell) > 60 for cell in cells)
+    return any(map(str.isdigit, cells[0])) or any(
+        len(cell) > 60 or len(cell.split()) > 3 for cell in cells
+    )
 
 
 class _Window:
@@ -177,7 +180,7 @@ def _unwrapped(records: Iterator[Record], known: set[str]) -> Iterator[Record]:
 
 def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Record]:
     """TREC files are seldom well-formed XML: no root, bare ampersands, tags left open."""
-    first = RECORD_TAG.search(start)
+    first = TREC_TAG.search(start) or OTHER_TAG.search(start)
     if not first:
         raise InputError(
             f"{path.name}: no <doc> or <top> element was found. Expected TREC XML, with one "

@@ -5,22 +5,26 @@ import datetime
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from studies.errors import InputError
 from studies.formats import limits
-from studies.formats.text import line_error, open_bytes, read_lines
+from studies.formats.text import BLOCK, line_error, open_bytes, read_lines
 
 Row = tuple[int, list[str]]
 
 # In order of preference: a tab is rarely part of a value, and a comma often is.
-SEPARATORS = "\t;,|"
+SEPARATORS = ("\t", ";", ",", "::", "|")
 SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 50_000
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 XLS_MARK = b"\xd0\xcf\x11\xe0"
+FILLED_CELL = re.compile(rb"""r=["']([A-Z]+)([0-9]{1,12})["'][^<>/]*>""")
 EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=.?"?\s*')
 
 csv.field_size_limit(limits.RECORD_CHARACTERS)
@@ -41,14 +45,14 @@ def is_workbook(path: Path) -> bool:
     if not is_zip(path):
         return _mark(path) == XLS_MARK
     with open_zip(path) as archive:
-        return any(name.startswith(("xl/workbook.", "mimetype")) for name in archive.namelist())
+        return not {"xl/workbook.xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:
     """Open a zip file whose content is within the limit. No member reads past its stated size."""
     try:
         archive = zipfile.ZipFile(path)
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
         raise InputError(
             f"{path.name}: the file is damaged, cut short or compressed twice. Save it again."
         ) from None
@@ -66,26 +70,49 @@ def workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and the rows of each visible sheet."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    size = path.stat().st_size
-    if is_zip(path):
-        with open_zip(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    if size > limits.WORKBOOK_BYTES:
-        raise InputError(
-            f"{path.name}: holds more than {limits.WORKBOOK_BYTES // limits.MB} MB, the limit "
-            "for a workbook. Save it as CSV."
-        )
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+        _check_workbook_size(path)
+        workbook = CalamineWorkbook.from_filelike(
+            io.BytesIO(path.read_bytes()), load_merged_cells=False
+        )
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
                 values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
                 rows = enumerate(([_cell_text(cell) for cell in row] for row in values), 1)
                 yield sheet.name, (row for row in rows if any(row[1]))
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{path.name}: the workbook cannot be read ({error}). Save it again as xlsx or CSV."
         ) from None
+
+
+def _check_workbook_size(path: Path) -> None:
+    size, cells = path.stat().st_size, 0
+    if is_zip(path):
+        with open_zip(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            if size <= limits.WORKBOOK_BYTES:
+                sheets = [name for name in archive.namelist() if "sheet" in name.lower()]
+                cells = max((_sheet_cells(archive, name) for name in sheets), default=0)
+    if size > limits.WORKBOOK_BYTES or cells > limits.SHEET_CELLS:
+        raise InputError(
+            f"{path.name}: passes the limit for a workbook of {limits.WORKBOOK_BYTES // limits.MB} "
+            f"MB unpacked, or {limits.SHEET_CELLS:,} cells from A1 to a sheet's furthest value. "
+            "Remove stray cells, or save it as CSV."
+        )
+
+
+def _sheet_cells(archive: zipfile.ZipFile, name: str) -> int:
+    """A sheet is loaded as a full rectangle, so one stray cell far away can use up all memory."""
+    columns, rows, block = {b""}, 0, b""
+    with archive.open(name) as sheet:
+        while following := sheet.read(BLOCK):
+            block = block[-200:] + following
+            for column, row in FILLED_CELL.findall(block):
+                columns.add(column[:4])
+                rows = max(rows, int(row))
+    last = max(columns, key=lambda letters: (len(letters), letters))
+    return rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
 
 
 def _cell_text(value: object) -> str:
@@ -96,38 +123,39 @@ def _cell_text(value: object) -> str:
     return str(value).replace("\r\n", "\n").strip()
 
 
+def _reader(lines: Iterable[str], separator: str, **options: Any) -> Any:
+    if separator == "::":  # MovieLens
+        lines, separator = (line.replace("::", "\t") for line in lines), "\t"
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, **options)
+
+
 def find_separator(path: Path, encoding: str | None, is_header: Callable[[list[str]], bool]) -> str:
     """The separator that reveals a known header, or else gives the most rows of equal width."""
-    sample = []
-    size = 0
-    for _, line in islice(read_lines(path, encoding), SAMPLE_LINES):
-        sample.append(line)
-        size += len(line)
-        if size > limits.MB and len(sample) > 5:
-            break
+    lines = islice(read_lines(path, encoding), SAMPLE_LINES)
+    sample = [line[:SAMPLE_CHARACTERS] for _, line in lines]
 
     def fit(separator: str) -> tuple[bool, int]:
-        rows = [row for row in csv.reader(sample, delimiter=separator) if len(row) > 1]
+        rows = [row for row in _reader(sample, separator) if len(row) > 1]
         widths = Counter(map(len, rows))
         return any(map(is_header, rows[:20])), max(widths.values(), default=0)
 
-    return max(SEPARATORS, key=fit)
+    best = max(SEPARATORS, key=fit)
+    # In a table of one column, commas and semicolons are part of the text.
+    return "\t" if not fit(best)[0] and is_header(sample[:1]) else best
 
 
 def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator[Row]:
     """The rows that are not empty, without the spaces around each cell."""
     lines = (line for _, line in read_lines(path, encoding))
-    literal_quotes = separator == "\t" and not _quotes_pair_up(path, encoding)
-    reader = csv.reader(
-        lines,
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
+    literal_quotes = separator in ("\t", "::") and not _quotes_pair_up(path, encoding, separator)
+    quoting = csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL
+    reader = _reader(lines, separator, quoting=quoting, strict=True)
     line = 1
     try:
         for raw in reader:
+            if len(raw) > limits.COLUMNS:
+                problem = f"there are more than {limits.COLUMNS:,} columns, the limit. Remove some."
+                raise line_error(path.name, line, problem)
             cells = list(map(str.strip, raw))
             if any(cells) and not (line == 1 and EXCEL_SEPARATOR_LINE.fullmatch(cells[0])):
                 yield line, cells
@@ -141,11 +169,11 @@ def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator
         ) from None
 
 
-def _quotes_pair_up(path: Path, encoding: str | None) -> bool:
+def _quotes_pair_up(path: Path, encoding: str | None, separator: str) -> bool:
     """Spreadsheets quote tab-separated cells; in test collections a quotation mark is just text."""
     lines = (line for _, line in read_lines(path, encoding))
     try:
-        for _ in csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True):
+        for _ in _reader(lines, separator, strict=True):
             pass
     except csv.Error:
         return False

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studies.errors import InputError
-from studies.formats import limits
 from studies.formats.rows import (
     Row,
     delimited_rows,
@@ -99,11 +98,11 @@ def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str]
     if not sample:
         raise InputError(f"{path.name}: the file is empty. Expected a header and rows below it.")
     start = _header_position([cells for _, cells in sample], known_names)
-    line, header = sample[start]
+    header = sample[start][1]
     # A blank name is a column only if there is something under it.
     width = min(len(header), max(_extent(cells) for _, cells in sample[start:]))
     margin = min(_margin(cells) for _, cells in sample[start:]) if not separator else 0
-    columns = _column_names(header[margin:width], path.name, line)
+    columns = _column_names(header[margin:width])
     fitted = _fitted(chain(sample[start:], rows), margin, width, path.name)
     return Table(path.name, separator, sample[:start], next(fitted), columns, fitted)
 
@@ -139,16 +138,14 @@ def _header_position(sample: list[list[str]], known_names: Callable[[list[str]],
         key=lambda pair: (-pair[1], pair[0]),
     )[0]
     first = next(position for position in wide if _extent(sample[position]) >= usual)
-    named = max(range(min(first + 5, len(sample))), key=lambda at: known_names(sample[at]))
+    named = max(
+        range(min(first + 5, len(sample))), key=lambda at: (known_names(sample[at]), at in wide)
+    )
     # One known word lower down is more likely a value than a name.
-    enough = 1 if named <= first and named in wide else 2
-    return named if known_names(sample[named]) >= enough else first
+    return named if known_names(sample[named]) >= (1 if named <= first else 2) else first
 
 
-def _column_names(header: list[str], name: str, line: int) -> list[str]:
-    if len(header) > limits.COLUMNS:
-        problem = f"there are more than {limits.COLUMNS:,} columns, the limit. Remove some."
-        raise line_error(name, line, problem)
+def _column_names(header: list[str]) -> list[str]:
     # A repeated name is an error only when that column is asked for: see `find_column`.
     seen: Counter[str] = Counter()
     columns = []
@@ -162,6 +159,9 @@ def _column_names(header: list[str], name: str, line: int) -> list[str]:
 def _fitted(rows: Iterable[Row], margin: int, width: int, name: str) -> Iterator[Row]:
     for line, cells in rows:
         if margin or len(cells) != width:
+            if len(cells) == 1:
+                problem = f"expected {width} columns, but {quoted(cells[0])} has no separator."
+                raise line_error(name, line, f"{problem} Correct or remove this line.")
             if any(cells[:margin]) or any(cells[width:]):
                 raise line_error(
                     name,
@@ -204,7 +204,8 @@ def require_column(columns: Iterable[str], names: Sequence[str], source: str) ->
     hint = f" Did you mean {quoted(by_plain[nearest[0]])}?" if nearest else ""
     listed = ", ".join(map(quoted, columns[:30])) + (", …" if len(columns) > 30 else "")
     raise InputError(
-        f"{source}: there is no column {quoted(names[0])}.{hint} The columns are {listed}."
+        f"{source}: there is no column {quoted(names[0])}.{hint} The columns are {listed}. "
+        "Check the names in the header."
     )
 
 

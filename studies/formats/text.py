@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,7 +87,7 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
         return "utf-16"
     if b"\0" in head[:1024]:
         raise InputError(
-            f"{name}: this is not a text file, or is UTF-16 with no byte-order mark. "
+            f"{name}: holds NUL bytes, so it is not text, or is UTF-16 with no byte-order mark. "
             "Save it as UTF-8 text, or choose its encoding."
         )
     sample = b"" if head.startswith(codecs.BOM_UTF8) else _non_ascii_words(head, stream)
@@ -96,14 +97,21 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     # The threshold is lifted because a list of names or symbols is messy in any encoding.
-    matches = from_bytes(
-        sample,
-        cp_isolation=["utf_8", "cp1252", "gb18030"],
-        threshold=100,
-        preemptive_behaviour=False,
-    )
-    names = [match.encoding for match in matches]
-    return "utf-8-sig" if "utf_8" in names or not names else names[0]
+    match = from_bytes(
+        sample, cp_isolation=_candidates(sample), threshold=100, preemptive_behaviour=False
+    ).best()
+    return match.encoding if match else "utf-8-sig"
+
+
+def _candidates(sample: bytes) -> list[str]:
+    """Offered all three, the detector garbles UTF-8 with one bad byte, and `Léon` as `L閛n`."""
+    as_utf_8 = sample.decode(errors="replace")
+    if len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf_8)) >= as_utf_8.count("\ufffd"):
+        return ["utf_8"]
+    # An accent stands alone, and a Chinese character takes two such bytes.
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    alone = sum(len(run) == 1 for run in runs)
+    return ["utf_8", "cp1252"] if alone * 2 > len(runs) else ["utf_8", "cp1252", "gb18030"]
 
 
 def _non_ascii_words(block: bytes, stream: IO[bytes]) -> bytes:
@@ -122,7 +130,7 @@ def _undecodable(name: str, line: int, codec: str) -> InputError:
     return line_error(
         name,
         line,
-        f"this is not {codec.removesuffix('-sig').upper()} text. "
+        f"this is not {codec.removesuffix('-sig').replace('_', '-').upper()} text. "
         "Save the whole file as UTF-8, or choose its encoding.",
     )
 

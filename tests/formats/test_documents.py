@@ -1,0 +1,162 @@
+import gzip
+import json
+import zipfile
+
+import pytest
+
+from studies.errors import InputError
+from studies.formats import records
+from studies.formats.column_mapping import ColumnMapping
+from studies.formats.documents import Document, preview, read_documents
+
+BOOKS = [
+    Document("007", "Café", "R & D, x<y", fields={"author": ["Ann", "Bo"]}),
+    Document("8", "Wings", "Lift"),
+]
+ROWS = [
+    {"_id": "007", "title": "Café", "text": "R & D, x<y", "metadata": {"author": ["Ann", "Bo"]}},
+    {"_id": 8, "title": "Wings", "text": "Lift", "metadata": {}},
+]
+TREC = (
+    "<DOC>\n<DOCNO> 007 </DOCNO><TITLE>Caf&#233;</TITLE><AUTHOR>Ann</AUTHOR><AUTHOR>Bo</AUTHOR>\n"
+    "<TEXT><P>R & D, x<y</P></TEXT></DOC>\n"
+    "<DOC><DOCNO>8</DOCNO><TITLE>Wings</TITLE><!-- note --><TEXT><![CDATA[Lift]]></TEXT></DOC>"
+)
+FORMS = {
+    "JSON Lines": "\n\n".join(map(json.dumps, ROWS)),
+    "JSON array": json.dumps(ROWS, indent=2),
+    "wrapped JSON": json.dumps({"count": 2, "documents": ROWS}),
+    "CSV": 'My books\nID,Title,author,Text\n007,Café,Ann|Bo,"R & D, x<y"\n8,Wings,,Lift\n',
+    "TREC": TREC,
+    "XML": f"<?xml version='1.0'?><document>{TREC}</document>",
+    "classic": ".I 007\n.T\nCafé\n.A\nAnn|Bo\n.W\nR & D, x<y\n.X\n1 5 1\n.I 8\n.T\nWings\n.W\nLift",
+}
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize("block", [7, records.BLOCK])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_documents(saved, monkeypatch, form, block):
+    monkeypatch.setattr(records, "BLOCK", block)
+    windows = FORMS[form].replace("\n", "\r\n").encode("cp1252")
+    assert list(read_documents(saved(FORMS[form]))) == BOOKS
+    assert list(read_documents(saved(gzip.compress(windows)))) == BOOKS
+
+
+def test_a_workbook_and_a_zipped_beir_data_set(workbook, tmp_path):
+    book = workbook([["id", "title", "text"], [8, "Wings", "Lift"]])
+    assert list(read_documents(book)) == BOOKS[1:]
+    members = {"x/corpus.jsonl": FORMS["JSON Lines"], "x/queries.jsonl": "", "x/README.md": ""}
+    assert list(read_documents(zipped(tmp_path / "x.zip", members))) == BOOKS
+
+
+def test_pages_read_the_same_from_a_folder_and_a_zip(saved, tmp_path):
+    pages = {
+        "site/a b.txt": "Café".encode("cp1252"),
+        "site/b.md": "---\nyear: 1999\n---\n# Wings\n\nThey *lift*.",
+        "site/sub/c.html": "<title>Tides</title><script>x()</script><p>Up &amp;<br>down<p>again",
+        "site/logo.png": "",
+        "site/.DS_Store": "",
+    }
+    for name, content in pages.items():
+        saved(content, name)
+    expected = [
+        Document("a_b", "a b", "Café"),
+        Document("b", "Wings", "Wings\n\nThey lift.", fields={"year": ["1999"]}),
+        Document("sub/c", "Tides", "Up &\ndown\n\nagain"),
+    ]
+    assert list(read_documents(tmp_path / "site")) == expected
+    assert list(read_documents(zipped(tmp_path / "site.zip", pages))) == expected
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"a.txt": "x", "b.pdf": "x"}, r"b\.pdf is not a text"),
+        ({"a.txt": "x", "a.md": "x"}, r"already used by x\.zip/a\.md"),
+        ({}, "no documents"),
+    ],
+)
+def test_faults_in_a_zip(tmp_path, members, message):
+    with pytest.raises(InputError, match=message):
+        list(read_documents(zipped(tmp_path / "x.zip", members)))
+
+
+def test_the_guess_is_shown_and_can_be_overruled(saved):
+    path = saved(
+        "shop_id,sku,Name,blurb,poster,year\n"
+        "1,a,Lamp,A lamp that lights up the whole room,https://example.org/a,1999\n"
+        "1,b,Desk,A desk with room for all your papers,https://example.org/b,2001\n"
+    )
+    guess = preview(path)
+    assert guess.rows[1][:3] == ["1", "b", "Desk"]
+    assert guess.mapping.describe() == (
+        'Id from "sku"; title from "Name"; text from "blurb"; picture from "poster"; '
+        'details from "shop_id", "year".'
+    )
+    chosen = preview(path, key="YEAR", title="", text=["name"], image="").mapping
+    assert (chosen.key, chosen.title, chosen.text, chosen.image) == ("year", "", ("Name",), "")
+    assert next(read_documents(path, ColumnMapping(title="name"))) == Document("1", "Lamp")
+    with pytest.raises(InputError, match='Did you mean "blurb"'):
+        preview(path, text=["blurbs"])
+
+
+def test_passages_with_no_header_and_text_with_no_ids(saved):
+    passages = read_documents(saved('0\t"Lift\n1\t"Drag", too\n'))
+    assert [(d.key, d.text) for d in passages] == [("0", '"Lift'), ("1", '"Drag", too')]
+    assert [d.key for d in read_documents(saved("text\nred, green\nblue\n"))] == ["1", "2"]
+
+
+def test_a_column_that_first_appears_late_is_kept(saved):
+    rows = [{"id": n, "text": "x"} for n in range(1500)] + [{"id": "z", "text": "x", "year": 1}]
+    assert list(read_documents(saved(json.dumps(rows))))[-1].fields == {"year": ["1"]}
+
+
+def test_what_a_database_cannot_store_is_removed(saved):
+    assert next(read_documents(saved(r'{"id": 1, "text": "a\u0000b\ud83d"}'))).text == "ab?"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text\na,x\nb,y\na,z\n", 'line 4: the id "a" is already used on line 2'),
+        ("id,text\na,x\n,y\n", "line 3: expected one id"),
+        ("id,text\n", "no documents"),
+        ("id,year\n1,1999\n", "no column holds a title or text"),
+        ('{"id": 1, "text": "x"}\n{"id": 2, "text": "y"\n{"id": 3}', "line 2: .* not valid JSON"),
+        ('[{"id": 1, "text": "x"},\n', "cut short"),
+        ('{"id": 1, "text": "x"}\nnull\n', "line 2: expected a JSON object"),
+        ('{"id": 1, "text": ' + "[" * 40 + "]" * 40 + "}", "nested more than 30"),
+        (TREC.removesuffix("</DOC>"), "line 4: <DOC> is never closed"),
+        (TREC.replace("</DOC>", "", 1), "line 1: <DOC> is never closed"),
+        (TREC.replace("<DOC><DOCNO>8", "<DOCNO>8"), "line 4: </DOC> has no <DOC>"),
+        (".I 1\nloose\n", "line 2: .* is in no section"),
+    ],
+)
+def test_a_broken_file_names_its_line(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        list(read_documents(saved(content)))
+
+
+def test_both_forms_of_cranfield_agree(shared_data):
+    trec = list(read_documents(shared_data / "cranfield/trec/cran.all.1400.xml"))
+    classic = list(read_documents(shared_data / "cranfield/original/cran.all.1400"))
+    assert len(trec) == 1400
+    assert [d.key for d in trec if not d.text] == ["471", "995"]
+    # The XML keeps the three records' repeated markers as text.
+    assert [a.key for a, b in zip(trec, classic, strict=True) if a != b] == ["240", "576", "578"]
+    assert [d.fields for d in trec] == [d.fields for d in classic]
+
+
+def test_chinese_captions_and_films(shared_data):
+    captions = list(read_documents(shared_data / "capretrieval-zh/candidates.jsonl"))
+    assert (len(captions), all(d.text for d in captions)) == (3024, True)
+    films = list(read_documents(shared_data / "movielens-small/movies.csv"))
+    assert (len(films), films[-1].key) == (9742, "193609")
+    assert sum(d.fields["genres"] == ["(no genres listed)"] for d in films) == 34

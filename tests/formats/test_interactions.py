@@ -1,0 +1,46 @@
+import pytest
+
+from studies.errors import InputError
+from studies.formats.interactions import read_interactions
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "userId,movieId,rating,timestamp\n007,1,4.5,1706781600\n",
+        "Time;Item ID;User;Stars\n2024-02-01 10:00;1;007;4,5\n",
+        "user,item,rating,date,time\n007,1,4.5,2024-02-01,10:00\n",
+        "007\t1\t4.5\t1706781600\n",
+        "007::1::4.5::1706781600\n",
+    ],
+)
+def test_forms_of_one_rating(saved, content):
+    frame = read_interactions(saved(content))
+    assert list(frame) == ["user", "item", "rating", "time"]
+    assert list(map(str, frame.iloc[0])) == ["007", "1", "4.5", "2024-02-01 10:00:00+00:00"]
+
+
+def test_columns_can_be_named_and_ratings_are_optional(saved):
+    frame = read_interactions(saved("who,song\nann,a\n"), columns={"user": "Who", "item": "song"})
+    assert frame.to_dict("records") == [{"user": "ann", "item": "a"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("user,item\n", "no rows"),
+        ("user,thing\na,b\n", 'no column "item"'),
+        ("user,item\na,b\n,c\n", "line 3.*names no user"),
+        ("user,item,rating\na,b,\n", "line 2.*gives no value"),
+        ("1,2,1706781600\n", "too large for a rating"),
+    ],
+)
+def test_faults(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read_interactions(saved(content))
+
+
+def test_movielens(shared_data):
+    frame = read_interactions(shared_data / "movielens-small/ratings.csv")
+    assert (len(frame), frame.user.nunique()) == (100_836, 610)
+    assert frame.rating.mean() == pytest.approx(3.5016, abs=5e-5)
