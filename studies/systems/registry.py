@@ -7,9 +7,19 @@ from studies.systems.protocol import SystemFailure
 
 KINDS = {
     "search": "studies.systems.search.KIND",
+    "dense": "studies.systems.dense.KIND",
+    "hybrid": "studies.systems.hybrid.KIND",
+    "popular": "studies.systems.recommenders.POPULAR",
+    "random": "studies.systems.recommenders.RANDOM",
+    "content": "studies.systems.recommenders.CONTENT",
+    "item_knn": "studies.systems.recommenders.ITEM_KNN",
+    "als": "studies.systems.recommenders.ALS",
     "fixed": "studies.systems.fixed.KIND",
     "pool": "studies.systems.pool.KIND",
     "worsened": "studies.systems.worsened.KIND",
+    "tuned": "studies.systems.tuned.KIND",
+    "diversified": "studies.systems.diversified.KIND",
+    "interleaved": "studies.systems.interleaved.KIND",
     "delayed": "studies.systems.delayed.KIND",
 }
 

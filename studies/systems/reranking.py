@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 
 from studies.systems.index.reader import SearchIndex
 from studies.systems.protocol import Hit, Request, Response, TestSystem
@@ -26,6 +27,17 @@ def page_of(hits: Sequence[Hit], request: Request, index: SearchIndex | None) ->
 def query_seed(request: Request) -> str:
     """The same for every page, and for the same words however they are spaced or capitalised."""
     return ascii((request.text.casefold().split(), request.similar_to, sorted(request.ratings)))
+
+
+def unmatched(
+    index: SearchIndex, hits: list[Hit], request: Request, wanted: int, generator: Random
+) -> list[str]:
+    """Items drawn at random from those that are not in the list, and that the request allows."""
+    taken = {*(hit.item for hit in hits), *request.ratings, *request.exclude, request.similar_to}
+    draws = min(index.size, 5000 if request.filters else wanted + len(taken))
+    keys = index.keys_at(generator.sample(range(index.size), draws), request.filters)
+    keys = [key for key in keys if key not in taken]
+    return generator.sample(keys, min(wanted, len(keys)))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from studies.systems.index.reader import SearchIndex
 from studies.systems.kind import Kind, Parts
 from studies.systems.loading import system_phrase
 from studies.systems.protocol import Hit, Request
-from studies.systems.reranking import Reranked, index_behind, query_seed
+from studies.systems.reranking import Reranked, index_behind, query_seed, unmatched
 
 SPOILED_RANKS = 100
 BLOCK = 10
@@ -29,7 +29,7 @@ def worsen(
     places = _spoiled_places(amount, min(len(hits), SPOILED_RANKS), generator)
     low = list(range(SPOILED_RANKS, len(hits)))
     wanted = len(places) - len(low)
-    strangers = _strangers(index, hits, request, wanted, generator) if index and wanted > 0 else []
+    strangers = unmatched(index, hits, request, wanted, generator) if index and wanted > 0 else []
     # The last resort, with nothing else to show, is the list's own end.
     unspoiled = [place for place in range(min(len(hits), SPOILED_RANKS)) if place not in places]
     for place in places:
@@ -51,16 +51,6 @@ def _spoiled_places(amount: float, count: int, generator: Random) -> list[int]:
         block = range(start, min(start + BLOCK, count))
         places += sorted(generator.sample(block, int(amount * block.stop + carried) - len(places)))
     return places
-
-
-def _strangers(
-    index: SearchIndex, hits: list[Hit], request: Request, wanted: int, generator: Random
-) -> list[str]:
-    taken = {*(hit.item for hit in hits), *request.ratings, *request.exclude, request.similar_to}
-    draws = min(index.size, 5000 if request.filters else wanted + len(taken))
-    keys = index.keys_at(generator.sample(range(index.size), draws), request.filters)
-    keys = [key for key in keys if key not in taken]
-    return generator.sample(keys, min(wanted, len(keys)))
 
 
 class WorsenedForm(forms.Form):

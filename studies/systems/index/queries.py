@@ -1,4 +1,4 @@
-"""What a participant types, as terms. Quotation marks are the only syntax, so nothing is an error."""
+"""What a participant types, as terms. Quotation marks are the only syntax, and none is wrong."""
 
 import re
 from dataclasses import dataclass

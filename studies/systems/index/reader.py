@@ -15,11 +15,12 @@ from studies.formats.documents import Document
 from studies.systems.index.analyser import analyser
 from studies.systems.index.queries import Terms, parse
 from studies.systems.index.snippets import snippet
-from studies.systems.index.writer import SEARCHED, column_value
+from studies.systems.index.writer import NUMBER, column_value
 from studies.systems.protocol import Hit, Request, Response
 
 FACET_VALUES = 30
 LIKENESS_TERMS = 25
+DETAILS_LIKENESS = 3
 STAND_IN_TITLE = 80
 PAIR_WEIGHT = 0.5
 
@@ -58,17 +59,21 @@ class SearchIndex:
         )
 
     def like(self, key: str) -> Query:
-        """Other items that share this one's most telling words."""
+        """Other items that share this one's details, such as its genre, or its telling words."""
         weights: dict[tuple[str, str], float] = {}
+        details = []
         analyse = analyser(self.language, stop_words=False).analyze
         for document in self.documents([key]).values():
-            details = " ".join(value for values in document.fields.values() for value in values)
-            for field, text in zip(SEARCHED, (document.title, document.text, details), strict=True):
+            for column, values in document.fields.items():
+                details += [column_value(column, v) for v in values if not NUMBER.fullmatch(v)]
+            for field, text in (("title", document.title), ("text", document.text)):
                 for term, count in Counter(analyse(text)).items():
-                    if (items := self.searcher.doc_freq(field, term)) > 1:
+                    if not term.isdigit() and (items := self.searcher.doc_freq(field, term)) > 1:
                         weights[field, term] = (1 + log(count)) * log(self.size / items)
         telling = sorted(weights, key=weights.__getitem__, reverse=True)[:LIKENESS_TERMS]
-        alike = any_of([self._phrase(field, [term]) for field, term in telling])
+        words = [self._phrase(field, [term]) for field, term in telling]
+        shared = [Query.term_query(self.schema, "values", term, "basic") for term in details[:50]]
+        alike = any_of([*words, Query.boost_query(any_of(shared), DETAILS_LIKENESS)])
         return Query.boolean_query([(Occur.Must, alike), (Occur.MustNot, self._among([key]))])
 
     def search(self, query: Query | None, request: Request) -> Response:

@@ -1,0 +1,147 @@
+import csv
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from studies.collections.deleting import delete_collection
+from studies.collections.extras import TopicIdsDisagree, read_extras
+from studies.collections.importing import (
+    import_collection,
+    is_busy,
+    queue_import,
+    store_paths,
+)
+from studies.collections.running import ranked_lists, topics_to_run
+from studies.errors import InputError
+from studies.formats.documents import preview
+from studies.formats.runs import write_run
+from studies.jobs.waiting import temporary_worker, wait_for
+from studies.models import Collection, Job, System
+
+EXTRAS = ("topics", "judgements", "interactions")
+FLAG_ADVICE = "Add --number-topics to number them that way, or --no-number-topics to keep the ids."
+
+
+class Command(BaseCommand):
+    help = "Import collections, list them, and write TREC runs."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        new = actions.add_parser("import", help="load and index documents")
+        new.add_argument("path", type=Path, help="a file, a zip or a folder")
+        new.add_argument("--name", required=True, help="how studies and commands will name it")
+        new.add_argument("--description", default="", help="where it comes from")
+        for role in ("id", "title", "image"):
+            new.add_argument(f"--{role}", metavar="COLUMN", help=f"the {role} ('' for none)")
+        new.add_argument("--text", metavar="COLUMN", nargs="+", action="extend", help="the text")
+        add = actions.add_parser("add", help="add or replace topics, judgements or interactions")
+        add.add_argument("name")
+        for action in (new, add):
+            action.add_argument("--topics", type=Path, metavar="FILE")
+            action.add_argument("--judgements", "--qrels", type=Path, metavar="FILE")
+            action.add_argument("--interactions", type=Path, metavar="FILE")
+        listing = actions.add_parser("list", help="list the collections")
+        listing.add_argument("--format", choices=["text", "csv"], default="text")
+        run = actions.add_parser("run", help="write a TREC run to standard output")
+        run.add_argument("name")
+        run.add_argument("topics", type=Path, nargs="?", help="default: the collection's own")
+        run.add_argument("--system", help="a system's name (default: the built-in search)")
+        run.add_argument("--depth", type=int, default=1000, help="results for each topic")
+        for action in (new, add, run):
+            action.add_argument("--encoding", help="of the files, where it is misjudged")
+            action.add_argument(
+                "--number-topics",
+                action=BooleanOptionalAction,
+                help="number the topics 1, 2, 3… in place of their ids",
+            )
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        for name in ("path", *EXTRAS):
+            if options.get(name) and not options[name].exists():
+                raise InputError(f"{options[name]}: there is no such file or folder.")
+        try:
+            getattr(self, f"handle_{action}")(**options)
+        except TopicIdsDisagree as error:
+            raise InputError(f"{error} {FLAG_ADVICE}") from error
+
+    def handle_import(self, path: Path, name: str, encoding: str | None, **options: Any) -> None:
+        roles = {role: options[role] for role in ("title", "text", "image")}
+        mapping = preview(path, encoding=encoding, key=options["id"], **roles).mapping
+        say(mapping.describe())
+        check_topics(None, encoding, options)
+        chosen = {name: options[name] for name in (*EXTRAS, "description", "number_topics")}
+        with temporary_worker():
+            job = import_collection(path, name, mapping=mapping, encoding=encoding, **chosen)
+            try:
+                finish(job)
+            except InputError:
+                failed = Collection.objects.get(name=name)
+                if not is_busy(failed):
+                    delete_collection(failed.pk)
+                raise
+        self.stdout.write(f"Imported {named(name).item_count:,} items as “{name}”.")
+
+    def handle_add(self, name: str, encoding: str | None, **options: Any) -> None:
+        collection = named(name)
+        if not any(options[role] for role in (*EXTRAS, "number_topics")):
+            raise InputError("Give --topics, --judgements or --interactions.")
+        check_topics(collection, encoding, options)
+        files = store_paths(None, *(options[role] for role in EXTRAS))
+        with temporary_worker():
+            finish(queue_import(collection, files, None, None, options["number_topics"], encoding))
+            for system in collection.systems.all():
+                for job in Job.objects.filter(subject=system.subject, finished_at=None):
+                    wait_for(job)
+
+    def handle_list(self, format: str, **options: Any) -> None:
+        ready = Collection.objects.filter(ready=True).order_by("name")
+        rows = [("name", "items"), *ready.values_list("name", "item_count")]
+        if format == "csv":
+            csv.writer(self.stdout, lineterminator="\n").writerows(rows)
+            return
+        width = max(len(name) for name, _ in rows)
+        for name, items in rows:
+            self.stdout.write(f"{name:<{width}}  {items:>9}")
+
+    def handle_run(self, name: str, system: str | None, depth: int, **options: Any) -> None:
+        collection = named(name)
+        row = System.objects.filter(name=system).first()
+        if system and (row is None or row.collection not in (None, collection)):
+            names = ", ".join(map(str, collection.systems.all())) or "none"
+            raise InputError(f"“{name}” has no system “{system}”. Its systems are: {names}.")
+        if depth < 1:
+            raise InputError("--depth must be 1 or more.")
+        topics = topics_to_run(
+            collection, options["topics"], options["number_topics"], options["encoding"]
+        )
+        out: Any = self.stdout
+        write_run(out, ranked_lists(collection, row, topics, depth, say), system or "bm25")
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def named(name: str) -> Collection:
+    imported = Collection.objects.exclude(index="").order_by("name")
+    if collection := imported.filter(name=name).first():
+        return collection
+    names = ", ".join(map(str, imported)) or "none"
+    raise InputError(f"There is no collection “{name}”. The collections are: {names}.")
+
+
+def check_topics(collection: Collection | None, encoding: str | None, options: Any) -> None:
+    """Ahead of the job, so that the way out can be given as a flag."""
+    paths = {role: options[role] for role in ("topics", "judgements") if options[role]}
+    read_extras(paths, collection, options["number_topics"], encoding)
+
+
+def finish(job: Job) -> None:
+    wait_for(job)
+    job.refresh_from_db()
+    if job.message:
+        say(job.message)

@@ -1,0 +1,126 @@
+"""The form for a system of any kind. The admin and protocol files both go through it."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from studies.models import Collection, System
+from studies.systems.building import queue_build
+from studies.systems.kind import Kind
+from studies.systems.loading import system_kind, wrapped_rows
+from studies.systems.registry import kind_named
+
+WRAPPED = ("base", "other")
+MOST_NESTING = 8
+
+
+class SystemForm(forms.ModelForm):
+    """`system_form` adds the fields of one kind."""
+
+    kind_name: str
+    kind: Kind
+
+    class Meta:
+        model = System
+        fields = ["name"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.instance.kind = self.kind_name
+        self.initial |= self.instance.settings
+        self.initial |= {name: getattr(self.instance, f"{name}_id") for name in self.links()}
+        self.stored = self._configuration()
+
+    @classmethod
+    def links(cls) -> tuple[str, ...]:
+        return WRAPPED[: len(cls.kind.wraps)] or ("collection",)
+
+    def _configuration(self) -> tuple[Any, ...]:
+        row = self.instance
+        return self.kind.settings(row.settings), row.collection_id, row.base_id, row.other_id
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        row, given = self.instance, self.cleaned_data
+        if given.get("forget_secret"):
+            row.secret = ""
+        row.secret = given.get("new_secret") or row.secret
+        if self.errors or not set(self.links()) <= set(self.fields):
+            return given
+        for name in self.links():
+            setattr(row, name, given[name])
+        row.settings = {name: given[name] for name in self.kind.form.base_fields}
+        if self.kind.wraps:
+            row.collection = self._wrapped_collection()
+        return given
+
+    def _wrapped_collection(self) -> Collection | None:
+        inner = wrapped_rows(self.instance)
+        outer = self.instance.with_wrappers() if self.instance.pk else set()
+        if any(row.pk in outer for row in inner):
+            raise ValidationError(_("A system cannot be built on itself. Choose another."))
+        if max(map(_nesting, inner)) + len(outer) > MOST_NESTING:
+            raise ValidationError(_("Too many systems are built on one another here."))
+        if self.kind_name != "delayed" and any(system_kind(row).chats for row in inner):
+            raise ValidationError(_("This works on a list of results, not on a chat system."))
+        collections = {row.collection for row in inner} - {None}
+        if len(collections) > 1:
+            raise ValidationError(_("The two systems must use the same collection."))
+        return next(iter(collections), None)
+
+    def follow_save(self, user: Any, is_new: bool) -> None:
+        """Once the row is saved: build it, if what it is made from has changed."""
+        row = self.instance
+        if is_new or self._configuration() != self.stored:
+            System.objects.filter(pk__in=row.with_wrappers()).update(collection=row.collection)
+            queue_build(row, user)
+
+
+def _nesting(row: System) -> int:
+    return 1 + max(map(_nesting, wrapped_rows(row)), default=0)
+
+
+def visible(model: Any, user: Any) -> Any:
+    """The command line, which has no user, sees everything."""
+    return model.objects.visible_to(user) if user else model.objects.all()
+
+
+def system_form(kind_name: str, user: Any, row: System | None = None) -> type[SystemForm]:
+    kind = kind_named(kind_name)
+    fields: dict[str, forms.Field] = {}
+    # A teammate may keep what the owner chose, even without access to it.
+    kept = [row.base_id, row.other_id] if row else []
+    for name, (label, help_text) in zip(WRAPPED, kind.wraps, strict=False):
+        systems = visible(System, user) | System.objects.filter(pk__in=kept)
+        fields[name] = forms.ModelChoiceField(
+            systems.order_by("name"), label=label, help_text=help_text
+        )
+    if not kind.wraps:
+        collections = visible(Collection, user).filter(ready=True)
+        collections |= Collection.objects.filter(pk=row.collection_id if row else None)
+        required = kind.collection == "required"
+        fields["collection"] = forms.ModelChoiceField(
+            collections.order_by("name"),
+            required=required,
+            label=_("Collection"),
+            help_text=_("The items that it ranks.")
+            if required
+            else _("Optional: a collection here that has the same item ids."),
+        )
+    if kind.secret:
+        fields["new_secret"] = forms.CharField(
+            label=_("Key"),
+            required=False,
+            help_text=kind.secret,
+            widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        )
+    if row and row.secret:
+        fields["forget_secret"] = forms.BooleanField(
+            label=_("Remove the stored key"),
+            required=False,
+            help_text=_("A key is stored, and is never shown. Leave the field empty to keep it."),
+        )
+    attributes = {"kind_name": kind_name, "kind": kind, **fields}
+    return type("SystemForm", (SystemForm, kind.form), attributes)

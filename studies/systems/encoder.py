@@ -1,0 +1,69 @@
+"""Texts to unit vectors, with a sentence-embedding model in ONNX form. No Django."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from studies.errors import InputError
+
+# Each file, and where a model may keep it.
+FILES = {"tokenizer.json": ["tokenizer.json"], "model.onnx": ["onnx/model.onnx", "model.onnx"]}
+MOST_TOKENS = 256
+BATCH = 16
+
+
+def fetch_model(name: str, folder: Path) -> None:
+    """Copy a model from a folder or from Hugging Face, so that it cannot change later."""
+    from huggingface_hub import snapshot_download
+
+    source = Path(name)
+    if not source.is_dir():
+        wanted = [place for places in FILES.values() for place in places]
+        try:
+            source = Path(snapshot_download(name, allow_patterns=wanted, token=False))
+        except Exception as error:
+            raise InputError(
+                f'The model "{name}" is no folder on the server, and could not be downloaded from '
+                f"Hugging Face ({type(error).__name__}). Check its name."
+            ) from error
+    for file, places in FILES.items():
+        found = [source / place for place in places if (source / place).is_file()]
+        if not found:
+            raise InputError(f'The model "{name}" has no {places[0]}. Choose one in ONNX form.')
+        shutil.copyfile(found[0], folder / file)
+
+
+class Encoder:
+    def __init__(self, folder: Path, pooling: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.pooling = pooling
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.enable_truncation(MOST_TOKENS)
+        self.tokenizer.enable_padding()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Other participants need the other cores.
+        self.session = onnxruntime.InferenceSession(
+            str(folder / "model.onnx"), options, ["CPUExecutionProvider"]
+        )
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        # Texts of like length go together, so that little of a batch is padding.
+        order = np.argsort([len(text) for text in texts])
+        batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
+        vectors = np.concatenate([self._batch([texts[n] for n in batch]) for batch in batches])
+        return vectors[np.argsort(order)]
+
+    def _batch(self, texts: list[str]) -> NDArray[np.float32]:
+        encoded = self.tokenizer.encode_batch([text[: 20 * MOST_TOKENS] for text in texts])
+        ids = np.array([entry.ids for entry in encoded], dtype=np.int64)
+        mask = np.array([entry.attention_mask for entry in encoded], dtype=np.int64)
+        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        inputs = {entry.name: given[entry.name] for entry in self.session.get_inputs()}
+        tokens = self.session.run(None, inputs)[0]
+        pooled = tokens[:, 0] if self.pooling == "first" else (tokens * mask[..., None]).sum(axis=1)
+        return (pooled / np.linalg.norm(pooled, axis=1, keepdims=True)).astype(np.float32)
