@@ -1,3 +1,7 @@
 """The researcher's screens, one module each."""
 
-from studies.admin import jobs  # noqa: F401
+from studies.admin import (  # noqa: F401
+    collections,
+    jobs,
+    systems,
+)

@@ -3,17 +3,21 @@
 import shutil
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from studies.errors import InputError
 from studies.formats import limits
 from studies.systems.stored_folders import scratch_folder
+
+KEPT_FOR = timedelta(days=7)
 
 
 def store_upload(content: File) -> str:
@@ -52,6 +56,18 @@ def local_files(stored: dict[str, str]) -> Iterator[dict[str, Path]]:
             with default_storage.open(stored[role]) as content, path.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
         yield paths
+
+
+def discard_abandoned() -> None:
+    """Delete what was uploaded long ago and never imported."""
+    folders = default_storage.listdir("uploads")[0] if default_storage.exists("uploads") else []
+    for folder in folders:
+        # Another process may be deleting the same files.
+        with suppress(FileNotFoundError):
+            for file in default_storage.listdir(f"uploads/{folder}")[1]:
+                name = f"uploads/{folder}/{file}"
+                if default_storage.get_modified_time(name) < timezone.now() - KEPT_FOR:
+                    discard_uploads({"": name})
 
 
 def discard_uploads(stored: dict[str, str]) -> None:

@@ -30,7 +30,8 @@ class SystemForm(forms.ModelForm):
         super().__init__(*args, **options)
         self.instance.kind = self.kind_name
         self.initial |= self.instance.settings
-        self.initial |= {name: getattr(self.instance, f"{name}_id") for name in self.links()}
+        if self.instance.pk:
+            self.initial |= {name: getattr(self.instance, f"{name}_id") for name in self.links()}
         self.stored = self._configuration()
 
     @classmethod
@@ -87,8 +88,18 @@ def visible(model: Any, user: Any) -> Any:
     return model.objects.visible_to(user) if user else model.objects.all()
 
 
-def system_form(kind_name: str, user: Any, row: System | None = None) -> type[SystemForm]:
+def system_form(
+    kind_name: str, user: Any, row: System | None = None, *, locked: bool = False
+) -> type[SystemForm]:
+    """A locked system's form has none of its settings, but its key can be renewed."""
     kind = kind_named(kind_name)
+    attributes = {"kind_name": kind_name, "kind": kind, **_secret_fields(kind, row)}
+    if locked:
+        return type("SystemForm", (SystemForm,), attributes)
+    return type("SystemForm", (SystemForm, kind.form), attributes | _link_fields(kind, user, row))
+
+
+def _link_fields(kind: Kind, user: Any, row: System | None) -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
     # A teammate may keep what the owner chose, even without access to it.
     kept = [row.base_id, row.other_id] if row else []
@@ -109,6 +120,11 @@ def system_form(kind_name: str, user: Any, row: System | None = None) -> type[Sy
             if required
             else _("Optional: a collection here that has the same item ids."),
         )
+    return fields
+
+
+def _secret_fields(kind: Kind, row: System | None) -> dict[str, forms.Field]:
+    fields: dict[str, forms.Field] = {}
     if kind.secret:
         fields["new_secret"] = forms.CharField(
             label=_("Key"),
@@ -122,5 +138,4 @@ def system_form(kind_name: str, user: Any, row: System | None = None) -> type[Sy
             required=False,
             help_text=_("A key is stored, and is never shown. Leave the field empty to keep it."),
         )
-    attributes = {"kind_name": kind_name, "kind": kind, **fields}
-    return type("SystemForm", (SystemForm, kind.form), attributes)
+    return fields

@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import shared_task
 
-from studies.collections import deleting, importing
+from studies.collections import deleting, importing, uploads
 from studies.jobs.runner import JobTask
 from studies.systems import building
 
@@ -17,6 +17,11 @@ def import_files(**arguments: Any) -> None:
 @shared_task(base=JobTask)
 def delete_collection(collection_id: int) -> None:
     deleting.delete_collection(collection_id)
+
+
+@shared_task(base=JobTask)
+def discard_abandoned_uploads() -> None:
+    uploads.discard_abandoned()
 
 
 @shared_task(base=JobTask)

@@ -1,0 +1,218 @@
+"""Uploading files for a collection, and checking how they will be read before they are imported."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from studies.admin.access import owned_or_404
+from studies.collections.extras import TopicIdsDisagree, read_extras
+from studies.collections.importing import ROLES, new_collection, queue_import, refuse_change
+from studies.collections.uploads import discard_uploads, local_files, store_upload
+from studies.errors import InputError
+from studies.formats.column_mapping import ColumnMapping
+from studies.formats.documents import Preview, preview
+from studies.models import Collection
+
+ENCODINGS = {
+    "": _("Recognise it"),
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Windows-1252",
+    "gb18030": "GB18030",
+}
+
+
+class FilesForm(forms.Form):
+    topics = forms.FileField(
+        label=_("Topics"),
+        required=False,
+        help_text=_("Optional. Each line an id, a tab and the text; or BEIR or TREC topics."),
+    )
+    judgements = forms.FileField(
+        label=_("Judgements"),
+        required=False,
+        help_text=_("Optional. Which items are relevant to each topic: TREC qrels, or a table."),
+    )
+    interactions = forms.FileField(
+        label=_("Interactions"),
+        required=False,
+        help_text=_("Optional, to train recommenders. A table of user, item and perhaps rating."),
+    )
+    encoding = forms.ChoiceField(
+        label=_("Text encoding"),
+        choices=ENCODINGS,
+        required=False,
+        help_text=_("Choose one only if letters look wrong on the next page."),
+    )
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.get(role) for role in ROLES):
+            raise forms.ValidationError(_("Choose at least one file."))
+
+
+class NewCollectionForm(FilesForm):
+    field_order = ["name", "documents", "topics", "judgements", "interactions", "description"]
+    name = forms.CharField(
+        label=_("Name"), max_length=100, help_text=_("How studies and commands name it.")
+    )
+    documents = forms.FileField(
+        label=_("Documents"),
+        help_text=_(
+            "A table (CSV or Excel), JSON Lines, TREC XML, or a zip of text, Markdown or HTML "
+            "files. It may be gzipped."
+        ),
+    )
+    description = forms.CharField(
+        label=_("Description"),
+        required=False,
+        max_length=5000,
+        widget=forms.Textarea({"rows": 3, "cols": 60}),
+        help_text=_("Where it comes from. Reports quote this."),
+    )
+
+
+class ReadingForm(forms.Form):
+    """Has the columns' roles if there are documents, and the numbering if ids disagree."""
+
+    def __init__(self, data: Any, start: Preview | None, disagreement: str) -> None:
+        super().__init__(data, initial=start and vars(start.mapping))
+        if disagreement:
+            self.fields["numbering"] = forms.ChoiceField(
+                label=_("Topic ids"),
+                widget=forms.RadioSelect,
+                initial="position",
+                choices={
+                    "position": _("Number the topics by position (1, 2, 3…)"),
+                    "ids": _("Keep the ids as they are written"),
+                },
+            )
+        if start:
+            self._add_roles({column: column for column in start.columns})
+
+    def _add_roles(self, columns: dict[str, Any]) -> None:
+        def one(label: Any, none: Any, help_text: Any) -> forms.Field:
+            choices = {"": none} | columns
+            return forms.ChoiceField(
+                label=label, choices=choices, required=False, help_text=help_text
+            )
+
+        def several(label: Any, help_text: Any) -> forms.Field:
+            options = {"widget": forms.CheckboxSelectMultiple, "required": False}
+            return forms.MultipleChoiceField(
+                label=label, choices=columns, help_text=help_text, **options
+            )
+
+        self.fields |= {
+            "key": one(
+                _("Id"), _("Number them"), _("What judgements and interactions call an item.")
+            ),
+            "title": one(_("Title"), _("None"), _("The heading of each result.")),
+            "text": several(_("Text"), _("Searched, and shown when an item is opened.")),
+            "image": one(_("Picture"), _("None"), _("A column of web addresses.")),
+            "fields": several(
+                _("Details"), _("Short columns to search, show, filter and sort by.")
+            ),
+        }
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if "title" in self.fields and not (given.get("title") or given.get("text")):
+            raise forms.ValidationError(
+                _("Choose a title or a text, so that there is something to search.")
+            )
+
+    @property
+    def mapping(self) -> ColumnMapping | None:
+        given = self.cleaned_data
+        if "title" not in given:
+            return None
+        text, details = tuple(given["text"]), tuple(given["fields"])
+        return ColumnMapping(given["key"], given["title"], text, given["image"], details)
+
+    @property
+    def number_topics(self) -> bool | None:
+        numbering = self.cleaned_data.get("numbering")
+        return numbering == "position" if numbering else None
+
+
+def upload_files(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    collection = owned_or_404(request, Collection, pk, edit=True) if pk else None
+    form_class = FilesForm if collection else NewCollectionForm
+    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
+    if form.is_valid():
+        given, files = form.cleaned_data, {}
+        upload = {name: given.get(name, "") for name in ("name", "description", "encoding")}
+        try:
+            target = _target(request, upload | {"pk": pk})
+            files = {role: store_upload(given[role]) for role in ROLES if given.get(role)}
+            upload |= {"pk": pk, "files": files}
+            _look_at(upload, target)
+        except InputError as error:
+            discard_uploads(files)
+            form.add_error(None, str(error))
+        else:
+            token = signing.dumps(upload, salt=_salt(request), compress=True)
+            return redirect("admin:studies_collection_check", token)
+    title = _("Add files to “%s”") % collection if collection else _("Add a collection")
+    return _page(request, "upload", title=title, form=form, collection=collection)
+
+
+def check_upload(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        upload = signing.loads(token, salt=_salt(request))
+    except signing.BadSignature:
+        raise Http404 from None
+    context: dict[str, Any] = {"title": _("Check before importing")}
+    try:
+        collection = _target(request, upload)
+        context |= _look_at(upload, collection)
+        posted = request.POST if request.method == "POST" else None
+        form = ReadingForm(posted, context["start"], context["disagreement"])
+        if form.is_valid():
+            choices = (form.mapping, form.number_topics, upload["encoding"] or None)
+            queue_import(collection, upload["files"], request.user, *choices)
+            return redirect("admin:studies_collection_change", collection.pk)
+    except InputError as error:
+        return _page(request, "check", title=context["title"], problem=str(error))
+    return _page(request, "check", form=form, **context)
+
+
+def _salt(request: HttpRequest) -> str:
+    return f"upload by {request.user.pk}"
+
+
+def _target(request: HttpRequest, upload: dict[str, Any]) -> Collection:
+    if not upload["pk"]:
+        return new_collection(upload["name"], request.user, upload["description"])
+    collection = owned_or_404(request, Collection, upload["pk"], edit=True)
+    refuse_change(collection)
+    return collection
+
+
+def _look_at(upload: dict[str, Any], collection: Collection) -> dict[str, Any]:
+    """Interactions are left to the job, since they may be long."""
+    encoding = upload["encoding"] or None
+    files = {role: name for role, name in upload["files"].items() if role != "interactions"}
+    with local_files(files) as paths:
+        start = preview(paths["documents"], encoding=encoding) if "documents" in paths else None
+        existing, disagreement = collection if upload["pk"] else None, ""
+        try:
+            extras = read_extras(paths, existing, None, encoding)
+        except TopicIdsDisagree as error:
+            extras, disagreement = read_extras(paths, existing, False, encoding), str(error)
+    return {
+        "start": start,
+        "extras": extras,
+        "disagreement": disagreement,
+        "files": upload["files"],
+    }
+
+
+def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+    context |= admin.site.each_context(request) | {"opts": Collection._meta}
+    return render(request, f"admin/studies/collection/{name}.html", context)

@@ -1,0 +1,127 @@
+"""Collections: their state, their first items, and deleting one."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import CharField, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Cast, Concat
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, owned_or_404
+from studies.admin.collection_upload import check_upload, upload_files
+from studies.collections.deleting import queue_deletion, users_of
+from studies.errors import InputError
+from studies.jobs.queue import UNFINISHED, run_again
+from studies.models import Collection, Job
+from studies.systems.in_use import launched_with_collection
+
+FIRST_ITEMS = 5
+
+
+def with_job_state(rows: QuerySet) -> QuerySet:
+    """Adds `job_state`: that of the latest job about each collection or system."""
+    subject = Concat(Value(f"{rows.model._meta.model_name}:"), Cast(OuterRef("pk"), CharField()))
+    return rows.annotate(
+        job_state=Subquery(Job.objects.filter(subject=subject).values("state")[:1])
+    )
+
+
+def state_badge(job_state: str | None, usable: bool) -> str:
+    if job_state in UNFINISHED:
+        return format_html('<span class="badge warning">{}</span>', _("Working"))
+    style, label = ("good", _("Ready")) if usable else ("bad", _("Failed"))
+    return format_html('<span class="badge {}">{}</span>', style, label)
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int, model: Any) -> HttpResponse:
+    row = owned_or_404(request, model, pk, edit=True)
+    latest = Job.objects.filter(subject=row.subject).values_list("pk", flat=True).first()
+    run_again(Job.objects.filter(pk=latest))
+    return redirect(f"admin:studies_{model._meta.model_name}_change", pk)
+
+
+@admin.register(Collection)
+class CollectionAdmin(OwnedAdmin):
+    list_display = ["name", "state", "item_count", "interaction_count", "owner", "created_at"]
+    list_select_related = ["owner"]
+    search_fields = ["name"]
+    ordering = ["name"]
+    actions = None
+    fieldsets = [
+        (None, {"fields": ["name", "description"]}),
+        (_("Team"), {"fields": TEAM_FIELDS, "classes": ["collapse"]}),
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view
+        return [
+            path("check/<token>/", view(check_upload), name="studies_collection_check"),
+            path("<int:pk>/files/", view(upload_files), name="studies_collection_files"),
+            path("<int:pk>/retry/", view(retry), {"model": Collection}, "studies_collection_retry"),
+            *super().get_urls(),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_job_state(super().get_queryset(request))
+
+    @admin.display(description=_("state"))
+    def state(self, collection: Any) -> str:
+        return state_badge(collection.job_state, collection.ready)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        locked = obj and launched_with_collection(obj).exists()
+        return super().get_readonly_fields(request, obj) + ("name", "description") * bool(locked)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return upload_files(request)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        # A job may be filling in the other columns at this moment.
+        obj.save(update_fields=["name", "description", "owner"])
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        collection = context["original"]
+        context |= {
+            "title": collection.name,
+            "subtitle": None,
+            "show_save_and_add_another": False,
+            "job": Job.objects.filter(subject=collection.subject).first(),
+            "locked": launched_with_collection(collection).exists(),
+            "systems": collection.systems.visible_to(request.user).order_by("name"),
+            "items": collection.items.order_by("key")[:FIRST_ITEMS],
+            "topics": collection.topics.order_by("pk")[:FIRST_ITEMS],
+            "topic_count": collection.topics.count(),
+            "judgement_count": collection.judgements.count(),
+        }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would list every item."""
+        (collection,) = objs
+        visible = [row for row in users_of(collection) if _may_see(request.user, row)]
+        hidden = [_("Others' studies or systems")] * (len(visible) < len(users_of(collection)))
+        counts = {_("items"): collection.item_count}
+        return [str(collection)], counts, set(), [*map(str, visible), *hidden]
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().delete_view(request, *args, **kwargs)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect("admin:studies_collection_changelist")
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        queue_deletion(obj, request.user)
+
+
+def _may_see(user: Any, row: Any) -> bool:
+    rows = type(row).objects
+    return hasattr(rows, "visible_to") and rows.visible_to(user).filter(pk=row.pk).exists()

@@ -1,0 +1,148 @@
+"""Test systems: choosing a kind, and that kind's own form."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit
+from studies.admin.collections import retry, state_badge, with_job_state
+from studies.admin.system_trial import try_system
+from studies.jobs.queue import UNFINISHED
+from studies.models import Job, System
+from studies.systems.configuring import SystemForm, system_form
+from studies.systems.in_use import launched_with_system
+from studies.systems.kind import Kind
+from studies.systems.loading import describe_system, load_system
+from studies.systems.protocol import SystemFailure
+from studies.systems.registry import KINDS, kind_named
+from studies.systems.stored_folders import discard
+from studies.writing import writing
+
+
+@admin.register(System)
+class SystemAdmin(OwnedAdmin):
+    list_display = ["name", "kind_label", "collection", "state", "owner"]
+    list_select_related = ["collection", "owner"]
+    search_fields = ["name"]
+    ordering = ["name"]
+    actions = None
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view
+        return [
+            path("<int:pk>/try/", view(try_system), name="studies_system_try"),
+            path("<int:pk>/retry/", view(retry), {"model": System}, "studies_system_retry"),
+            *super().get_urls(),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_job_state(super().get_queryset(request))
+
+    @admin.display(description=_("kind"), ordering="kind")
+    def kind_label(self, row: System) -> str:
+        return kind_named(row.kind).label
+
+    @admin.display(description=_("state"))
+    def state(self, row: Any) -> str:
+        return state_badge(
+            row.job_state, bool(row.built) or not kind_named(row.kind).is_built_by_job(row.settings)
+        )
+
+    def _form_class(self, request: HttpRequest, row: System | None) -> type[SystemForm]:
+        if row is None:
+            return system_form(request.GET["kind"], request.user)
+        return system_form(row.kind, request.user, row, locked=launched_with_system(row).exists())
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(request, obj, change, form=self._form_class(request, obj), **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        form = self._form_class(request, obj)
+        fields = sorted(form.declared_fields, key=lambda name: name not in form.links())
+        editable = obj is None or may_edit(request.user, obj)
+        return [
+            (None, {"fields": ["name", *(fields if editable else [])]}),
+            (_("Team"), {"fields": TEAM_FIELDS, "classes": ["collapse"]}),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        locked = obj and launched_with_system(obj).exists()
+        return super().get_readonly_fields(request, obj) + ("name",) * bool(locked)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.GET.get("kind") in KINDS:
+            return super().add_view(request, *args, **kwargs)
+        groups: dict[str, list[tuple[str, Kind]]] = {}
+        for name in KINDS:
+            groups.setdefault(_group(kind_named(name)), []).append((name, kind_named(name)))
+        context = {"title": _("Add a system"), "groups": groups, "opts": self.opts}
+        context |= self.admin_site.each_context(request)
+        return render(request, "admin/studies/system/kinds.html", context)
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: Any = None,
+        form_url: str = "",
+        extra_context: Any = None,
+    ) -> HttpResponse:
+        # Django's transaction would keep participants waiting while an uploaded run is read.
+        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        with writing():
+            if change:
+                obj.refresh_from_db(fields=["built"])  # Its job may have ended meanwhile.
+            super().save_model(request, obj, form, change)
+            form.follow_save(request.user, is_new=not change)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> Any:
+        return redirect("admin:studies_system_change", obj.pk)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        kind = context["adminform"].form.kind
+        context |= {"kind": kind, "title": kind.label, "show_save_and_add_another": False}
+        if context["original"]:
+            # A refused form has left its values in the object that the admin holds.
+            context |= _standing(System.objects.get(pk=context["original"].pk))
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        super().delete_model(request, obj)
+        transaction.on_commit(lambda: discard(obj.built))
+
+
+def _group(kind: Kind) -> str:
+    if kind.secret or kind.collection == "optional":
+        return str(_("Your own system"))
+    if kind.wraps:
+        return str(_("Built on other systems"))
+    return str(_("On a collection here"))
+
+
+def _standing(row: System) -> dict[str, Any]:
+    job, problem = Job.objects.filter(subject=row.subject).first(), ""
+    if not job or job.state not in UNFINISHED:
+        try:
+            load_system(row)
+            job = None
+        except SystemFailure as failure:
+            problem = str(failure)
+    return {
+        "title": row.name,
+        "subtitle": None,
+        "job": job,
+        "problem": problem,
+        "description": describe_system(row),
+        "locked": launched_with_system(row).exists(),
+    }
