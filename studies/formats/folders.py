@@ -4,7 +4,6 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,7 @@ from studies.errors import InputError
 from studies.formats import limits
 from studies.formats.html_text import title_and_text
 from studies.formats.records import Record, read_records
-from studies.formats.rows import open_zip
+from studies.formats.rows import ZIP_FAULTS, open_zip
 from studies.formats.text import decode
 from studies.formats.yaml_files import load_yaml
 
@@ -43,6 +42,7 @@ def folder_records(path: Path, encoding: str | None, expect: Collection[str]) ->
         yield from _records(dict(files), path.name, encoding, expect)
         return
     with open_zip(path) as archive:
+        # The first Path lists the archive's names, and the others share that list.
         root = zipfile.Path(archive)
         members: dict[PurePosixPath, Member] = {
             PurePosixPath(member.filename.replace("\\", "/")): zipfile.Path(
@@ -67,8 +67,8 @@ def _records(
     if len(data) == 1 and all(page.stem.lower() in NOTES for page in pages):
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, re.sub(r"[^\w. -]", "_", data[0].name)[-60:])
-            with _opened(members[data[0]], source) as content, copy.open("wb") as file:
-                shutil.copyfileobj(content, file)
+            with _opened(members[data[0]], source) as member, copy.open("wb") as file:
+                shutil.copyfileobj(member, file)
             yield from read_records(copy, encoding, expect)
         return
     if others := data + [name for name in names if _suffix(name) in UNREADABLE]:
@@ -79,8 +79,8 @@ def _records(
     # Zipping a folder puts its name before every path, and ids should not depend on that.
     shared = len({page.parts[0] for page in pages}) == 1 and len(pages[0].parts) > 1
     for name in pages:
-        with _opened(members[name], source) as file:
-            content = file.read(limits.RECORD_CHARACTERS + 1)
+        with _opened(members[name], source) as member:
+            content = member.read(limits.RECORD_CHARACTERS + 1)
         place = f"{source}/{name}"
         if len(content) > limits.RECORD_CHARACTERS:
             limit = limits.RECORD_CHARACTERS // limits.MB
@@ -99,7 +99,7 @@ def _opened(member: Member, source: str) -> Iterator[IO[bytes]]:
     try:
         with member.open("rb") as file:
             yield file
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except ZIP_FAULTS:
         raise InputError(
             f"{source}: {member.name} is damaged, locked or unreadable. Copy it again, "
             "with no password."

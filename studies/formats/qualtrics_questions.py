@@ -111,8 +111,9 @@ class QualtricsQuestion:
         return [key for key, c in self.entries("Choice").items() if is_on(c.get("TextEntry"))]
 
     def note_text_boxes(self, keys: list[str]) -> None:
+        labels = self.labels("Choice")
         for key in keys:
-            self.note(f"the text box beside {quoted(self.labels('Choice')[key])} was left out.")
+            self.note(f"the text box beside {quoted(labels[key])} was left out.")
 
     def note_codes(self, keys: list[str], first: float = 1) -> None:
         codes = self.codes(keys)

@@ -116,7 +116,7 @@ def questions_from_lines(
 
 def _items(text: str, conversion: Conversion) -> list[tuple[int, str]]:
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
-    if len(lines) > 10 * limits.QUESTIONS:
+    if len(lines) > 3 * limits.QUESTIONS:
         raise InputError(
             f"{conversion.name}: more than the limit of {limits.QUESTIONS:,} questions."
         )

@@ -23,6 +23,7 @@ SEPARATORS = ("\t", ";", ",", "::", "|")
 SAMPLE_LINES = 200
 SAMPLE_CHARACTERS = 50_000
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 XLS_MARK = b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb"""r=["']([A-Z]+)([0-9]{1,12})["'][^<>/]*>""")
 EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=.?"?\s*')
@@ -52,7 +53,7 @@ def open_zip(path: Path) -> zipfile.ZipFile:
     """Open a zip file whose content is within the limit. No member reads past its stated size."""
     try:
         archive = zipfile.ZipFile(path)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except ZIP_FAULTS:
         raise InputError(
             f"{path.name}: the file is damaged, cut short or compressed twice. Save it again."
         ) from None
@@ -72,15 +73,14 @@ def workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
 
     try:
         _check_workbook_size(path)
-        workbook = CalamineWorkbook.from_filelike(
-            io.BytesIO(path.read_bytes()), load_merged_cells=False
-        )
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                values = cells.to_python(skip_empty_area=False)
                 rows = enumerate(([_cell_text(cell) for cell in row] for row in values), 1)
                 yield sheet.name, (row for row in rows if any(row[1]))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (CalamineError, *ZIP_FAULTS) as error:
         raise InputError(
             f"{path.name}: the workbook cannot be read ({error}). Save it again as xlsx or CSV."
         ) from None
