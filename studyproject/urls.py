@@ -11,6 +11,7 @@ admin.site.site_url = None
 
 urlpatterns = [
     path("", include("studies.participation.urls")),
+    path("admin/workspace/<int:pk>/", include("evaluation.admin.urls")),
     path("admin/", admin.site.urls),
     path("language/", include("django.conf.urls.i18n")),
     path("health", health),
