@@ -211,7 +211,7 @@ def _tag(payload: Payload) -> str:
 
 
 def _numbered(logic: Payload) -> list[Payload]:
-    return [entry for key, entry in logic.items() if key.isdigit()]
+    return [entry for key, entry in mapping(logic).items() if key.isdigit()]
 
 
 def _joined(first: str, second: str) -> str:

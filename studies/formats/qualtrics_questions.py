@@ -19,7 +19,10 @@ def mapping(value: Any) -> Payload:
     """Qualtrics writes a mapping as a list when it is empty or its keys count from 0."""
     if isinstance(value, list):
         return {str(position): entry for position, entry in enumerate(value)}
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    # Numbered entries come in the order of their numbers, however the file was saved.
+    return dict(sorted(value.items(), key=lambda pair: int(pair[0]) if pair[0].isdigit() else -1))
 
 
 def is_on(value: Any) -> bool:

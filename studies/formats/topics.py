@@ -61,6 +61,8 @@ def _roles(record: Record) -> list[str | None]:
     place = f"{record.source}, line {record.line}"
     if len(record.values) == 1:
         raise record.error("a topic needs an id and a text. Expected: id, a tab, the text.")
+    if list(record.values)[:2] == ["id", "column 2"] and len(record.values) > 2:
+        raise record.error("with more than two columns, add a header that names id and query.")
     key = require_column(record.values, (*KEY_NAMES, "topic", "query"), place)
     others = [name for name in record.values if name != key]
     return [

@@ -124,3 +124,11 @@ def test_every_question_of_a_real_survey_is_carried_over_or_listed(shared_data):
     assert stems == 48 - 1 - len(left_out) + 5
     assert len({q["key"] for q in result.questions}) == len(result.questions)
     assert not any("<" in text or "&nbsp" in text for text in wording)
+
+
+def test_side_by_side_columns_follow_one_another_in_the_order_of_their_numbers():
+    column = question("Matrix", "Likert", Answers=shown("No", "Yes"))
+    table = question(
+        "SBS", "SBSMatrix", Choices=shown("Row"), AdditionalQuestions={"10": column, "2": column}
+    )
+    assert [q["key"] for q in convert(table).questions] == ["Q1_2_1", "Q1_10_1"]

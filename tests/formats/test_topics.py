@@ -39,6 +39,7 @@ def test_description_and_narrative(saved):
         ("1 a\n2 b\n", "a topic needs an id and a text"),
         ('{"id": 1, "query": "a", "positives": [{"id": "d", "score": "high"}]}', "positives"),
         ("id,text\n", "no topics"),
+        ("1\ta\tb\n", "add a header"),
     ],
 )
 def test_faults(saved, content, message):
