@@ -167,12 +167,20 @@ def expected_reciprocal_rank(judged: JudgedLists, *, max_rel: float = 4) -> Floa
 
 @ranking_measure(
     _("Rank-biased precision"),
-    _("The rate at which a reader who goes on with probability p meets relevant items."),
+    _(
+        "The rate of gain for a reader who goes on with probability p. The gain is the grade over "
+        "the query's top grade or, if rel is given, 1 for a relevant item."
+    ),
     name="RBP",
-    formula="(1 − p) Σ relevant · p^(rank − 1)",
+    formula="(1 − p) Σ gain · p^(rank − 1)",
 )
-def rank_biased_precision(judged: JudgedLists, *, p: float = 0.8) -> Floats:
-    return (1 - p) * judged.total(judged.is_relevant * p ** (judged.rank - 1.0))
+def rank_biased_precision(
+    judged: JudgedLists, *, p: float = 0.8, rel: float | None = None
+) -> Floats:
+    best = judged.ideal()
+    top_grade = best.largest(best.grade).clip(1)[judged.query]
+    gain = judged.grade.clip(0) / top_grade if rel is None else judged.grade >= rel
+    return (1 - p) * judged.total(gain * p ** (judged.rank - 1.0))
 
 
 @ranking_measure(
@@ -197,7 +205,7 @@ def alpha_ndcg(judged: JudgedLists, *, alpha: float = 0.5) -> Floats:
         listed = covers[np.searchsorted(group, judged.judgement[results])]
         gains = (listed * (1 - alpha) ** (listed.cumsum(axis=0) - listed)).sum(axis=1)
         gained[query] = (gains / np.log2(judged.rank[results] + 1)).sum()
-        ideal[query] = _greedy_gain(covers[covers.any(axis=1)] * 1.0, alpha, judged.cutoff)
+        ideal[query] = _greedy_gain(covers[covers.any(axis=1)].astype(float), alpha, judged.cutoff)
     return divide(gained, ideal, 0)
 
 

@@ -10,6 +10,7 @@ from evaluation.offline.names import MEASURES
 from evaluation.offline.notices import Notice
 from evaluation.offline.results import Evaluation, Row
 from evaluation.offline.scoring import DEFAULT_MEASURES, evaluate
+from studies.formats.csv_cells import inert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,9 +59,10 @@ def run(args: argparse.Namespace) -> None:
     for notice in result.notices:
         print(f"Warning: {notice}", file=sys.stderr)
     if args.format == "csv":
-        csv.writer(sys.stdout, lineterminator="\n").writerows(
-            [Row._fields, *result.rows(args.per_query)]
-        )
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(Row._fields)
+        for row in result.rows(args.per_query):
+            writer.writerow(row._replace(run=inert(row.run), query=inert(row.query)))
     elif args.format == "json":
         print(json.dumps([row._asdict() for row in result.rows(args.per_query)], indent=1))
     else:

@@ -11,6 +11,7 @@ from evaluation.offline import notices
 from evaluation.offline.notices import Notice
 from studies.errors import InputError
 from studies.formats.judgements import Judgements
+from studies.formats.pairs import from_arrow
 from studies.formats.runs import Run
 from studies.formats.text import quoted
 
@@ -53,9 +54,9 @@ def _join(run: Run, judgements: Judgements, judged_as: Integers) -> tuple[Intege
     encoded = judgements.items.dictionary_encode()
     width = np.int64(len(encoded.dictionary))
     item = pc.index_in(run.items, value_set=encoded.dictionary)
-    rows = np.from_dlpack(pc.indices_nonzero(item.is_valid())).astype(int)
-    wanted = judged_as[run.query[rows]] * width + np.from_dlpack(item.drop_null())
-    keys = judgements.query * width + np.from_dlpack(encoded.indices)
+    rows = from_arrow(pc.indices_nonzero(item.is_valid())).astype(int)
+    wanted = judged_as[run.query[rows]] * width + from_arrow(item.drop_null())
+    keys = judgements.query * width + from_arrow(encoded.indices)
     order = np.argsort(keys)
     nearest = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
     found = keys[nearest] == wanted

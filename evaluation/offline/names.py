@@ -42,8 +42,8 @@ SPELLINGS = {
 NAME = re.compile(
     r"(?P<base>[^\W\d][\w-]*?)(?:\((?P<options>[^()]*)\))?(?:[@_.](?P<at>[0-9]+(?:\.[0-9]+)?))?"
 )
-# These read the grades themselves, so a threshold would change nothing.
-GRADED = ("CG", "DCG", "nDCG", "ERR", "Judged")
+# These read the grades themselves, so the run-wide threshold does not apply.
+GRADED = ("CG", "DCG", "nDCG", "ERR", "RBP", "Judged")
 UNCUT = ("AUC", "CollectionAUC")
 BOUNDS = {
     "rel": (0, 1e9),
@@ -91,7 +91,7 @@ def parse_measure(text: str) -> Request:
     if cutoff and not (cutoff.isdigit() and 0 < int(cutoff) <= 10**9):
         raise InputError(f"{text}: a cutoff is a whole number from 1 to a billion, as in P@10.")
     options = {key: _option(text, measure, key, value) for key, value in settings if key or value}
-    threshold = float(options.pop("rel")) if "rel" in options else None
+    threshold = float(options.pop("rel")) if "rel" in options and has_threshold(measure) else None
     return Request(text, measure, int(cutoff) if cutoff else None, threshold, options)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from studies.errors import InputError
 from studies.formats import pair_tables as tables
 from studies.formats.pairs import Pairs, ranking_order
+from studies.formats.tables import plain
 from studies.formats.text import quoted
 from studies.formats.trec_lines import Block, read_pairs
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 LAYOUTS = {3: ["query", "document", "grade"], 4: ["query", "subtopic", "document", "grade"]}
 EXPECTED = {3: "Expected: query, document, grade.", 4: "Expected: query, 0, document, grade."}
 SWAPPED = "This looks like a run: give the judgements first and the runs after them."
+LARGEST_GRADE = 1e8
 SUBTOPIC = ("subtopic", "subtopic_id", "aspect", "intent", "iteration")
 GRADE = ("relevance", "grade", "rel", "label", "judgement", "judgment", "relevant", "rating")
 
@@ -47,6 +49,7 @@ def read_judgements(
     With `subtopics`, the second of four columns names one, and a document may repeat.
     `name` is for a source that is not a file.
     """
+    labels: list[str]
     if isinstance(source, Mapping):
         pairs, labels = tables.mapping_pairs(source, name, lambda length: [1] * length), []
         graded = all(isinstance(inner, Mapping) for inner in source.values())
@@ -57,8 +60,12 @@ def read_judgements(
         pairs, labels, graded = _from_frame(frame, subtopics)
     else:
         (pairs, labels), graded = _from_lines(Path(source), encoding, subtopics), True
-    for row in np.flatnonzero(np.isinf(pairs.values))[:1]:
-        raise pairs.error(row, "the grade is infinite. Give a number such as 0 or 1.")
+    for row in np.flatnonzero(np.abs(pairs.values) > LARGEST_GRADE)[:1]:
+        raise pairs.error(
+            row,
+            f"{pairs.values[row]:.0f} is too large for a grade. If it is a time, add a header "
+            "that names the columns, such as user, item, rating, time.",
+        )
     by_subtopic: list[dict[str, float]] = []
     if subtopics:
         pairs, by_subtopic = _merge_subtopics(pairs, labels)
@@ -105,6 +112,11 @@ def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str
         frame = frame.drop_duplicates(frame.columns.drop(time))
     grades = tables.number_column(frame, grade) if grade else np.ones(len(frame))
     pairs = tables.frame_pairs(frame, grades)
+    # BEIR calls its whole-number grades "score", and so does a run its scores.
+    if grade and plain(grade) == "score":
+        for row in np.flatnonzero(grades % 0.5)[:1]:
+            problem = f"the score {grades[row]:g} is not a usual grade. {SWAPPED}"
+            raise pairs.error(row, f'{problem} If it is a grade, name the column "relevance".')
     subtopic = tables.optional_column(frame, *SUBTOPIC)
     # Any other column may be a grade under a name that we do not know.
     if not grade and len(frame.columns) > 2 + bool(subtopic) + bool(time):

@@ -38,7 +38,7 @@ def column_names(role: str) -> tuple[str, ...]:
 
     search = {
         "query": (*QUERY, *NAMES["user"], "session id"),
-        "item": (*DOCUMENT, *NAMES["item"], "url"),
+        "item": ("item id", *DOCUMENT, *NAMES["item"], "url"),
     }
     return {**NAMES, **search}[role]
 
@@ -49,7 +49,7 @@ def is_table(path: Path, encoding: str | None) -> bool:
         return True
     texts = (text[:1000].strip() for _, text in read_lines(path, encoding))
     lines = list(islice((text for text in texts if text and text[0] != "#"), SAMPLE_ROWS))
-    if any(re.search("[\t,;|]", line) and not re.search(r"\d", line) for line in lines):
+    if any(re.search("[\t,;|]", line) and not any(map(is_number, line.split())) for line in lines):
         return True
     return sum(bool(re.match(r"[^\s,;]*[,;]", line)) for line in lines) > len(lines) / 2
 
@@ -126,7 +126,9 @@ def mapping_pairs(
 ) -> Pairs:
     """`default` gives the values for a plain list of that many items."""
     positions: dict[str, int] = {}
-    query, items, values = [], [], []
+    query: list[int] = []
+    items: list[str] = []
+    values: list[float] = []
     for key, inner in nested.items():
         place = f"{name}, query {quoted(key)}"
         if not isinstance(inner, Mapping | list | tuple | Set | np.ndarray):

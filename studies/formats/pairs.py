@@ -21,9 +21,14 @@ BATCH_ROWS = 16_000
 
 
 def to_arrow(numbers: NDArray) -> pa.Array:
-    """As `pa.array`, which would import pandas. `np.from_dlpack` is the way back."""
+    """As `pa.array`, which would import pandas."""
     buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def from_arrow(numbers: pa.Array) -> NDArray:
+    """As `to_numpy`, which would import pandas."""
+    return np.from_dlpack(numbers)
 
 
 @dataclass(frozen=True)
@@ -93,12 +98,12 @@ def _sorted_rows(batch: Pairs) -> NDArray[np.integer]:
         "item": batch.items.take(to_arrow(rows[tied])),
     }
     by_id = pc.sort_indices(pa.table(ties), [("tie", "ascending"), ("item", "descending")])
-    rows[tied] = rows[tied][np.from_dlpack(by_id)]
+    rows[tied] = rows[tied][from_arrow(by_id)]
     return rows
 
 
 def _refuse_repeats(batch: Pairs, advice: str) -> None:
-    item = np.from_dlpack(batch.items.dictionary_encode().indices)
+    item = from_arrow(batch.items.dictionary_encode().indices)
     key = batch.query.astype(np.int64) * len(batch) + item
     order = np.argsort(key, kind="stable")
     for repeat in np.flatnonzero(np.diff(key[order]) == 0)[:1]:

@@ -1,7 +1,7 @@
 """Runs: what a system returned for each query, or recommended to each user."""
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -52,7 +52,7 @@ def read_run(source: tables.Source, *, name: str = "run", encoding: str | None =
     else:
         pairs, scored = read_pairs(Path(source), encoding, _parse), True
     order = ranking_order(pairs, "A run lists a document once for each query: remove one.")
-    return Run(**vars(pairs.take(order)), scored=scored)
+    return Run(**vars(replace(pairs, lines=None).take(order)), scored=scored)
 
 
 def _parse(block: Block) -> tuple[pa.Array, NDArray]:
@@ -83,6 +83,8 @@ def _from_frame(frame: "pd.DataFrame") -> tuple[Pairs, bool]:
     if prediction := tables.optional_column(frame, *tables.PREDICTION):
         # A model may have no prediction for a pair. The rating measures count those.
         values = tables.number_column(frame, prediction, required=False)
+        if np.isnan(values).all():
+            raise InputError(f"{name}: column {quoted(prediction)} has no predictions. Fill it in.")
         return tables.frame_pairs(frame, values).take(np.flatnonzero(~np.isnan(values))), True
     if score := tables.optional_column(frame, "score", "similarity"):
         return tables.frame_pairs(frame, tables.number_column(frame, score)), True

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from studies.errors import InputError
 from studies.formats import limits
-from studies.formats.pairs import Pairs, to_arrow
+from studies.formats.pairs import Pairs, from_arrow, to_arrow
 from studies.formats.text import line_error, open_text, quoted
 
 BLOCK_CHARACTERS = 1 << 19
@@ -30,7 +30,7 @@ class Block:
     def field(self, position: int, rows: NDArray | slice = slice(None)) -> pa.Array:
         return self.pieces.take(to_arrow(self.first[rows] + 2 * position))
 
-    def error(self, row: int, problem: str) -> InputError:
+    def error(self, row: int | np.integer, problem: str) -> InputError:
         return line_error(self.name, int(self.lines[row]), problem)
 
     def numbers(self, position: int, noun: str, expected: str) -> NDArray[np.float64]:
@@ -46,7 +46,7 @@ class Block:
 
 def _numbers(text: pa.Array) -> NDArray[np.float64] | None:
     try:
-        numbers = np.from_dlpack(text.cast(pa.float64()))
+        numbers = from_arrow(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
     return None if np.isnan(numbers).any() else numbers
@@ -72,8 +72,7 @@ def blocks(path: Path, encoding: str | None) -> Iterator[Block]:
             if len(rows):
                 buffers = [None, pa.py_buffer(edges), pa.py_buffer(content).slice(1)]
                 pieces = pa.Array.from_buffers(pa.large_string(), len(edges) - 1, buffers)
-                lines = (rows + line).astype(np.uint32)
-                yield Block(path.name, pieces, breaks[rows], widths[rows], lines)
+                yield Block(path.name, pieces, breaks[rows], widths[rows], rows + line)
             line += len(widths) - 1
 
 
@@ -82,24 +81,26 @@ def read_pairs(
 ) -> Pairs:
     """`parse` checks a block, and gives its items and values. The query is always first."""
     positions: dict[str, int] = {}
-    query, items, values, lines = [], [], [], []
+    items = []
+    # These grow in place, where joining blocks would need the memory twice.
+    query, values, lines = bytearray(), bytearray(), bytearray()
     for block in blocks(path, encoding):
         block_items, block_values = parse(block)
         encoded = block.field(0).dictionary_encode()
         known = [
             positions.setdefault(key, len(positions)) for key in encoded.dictionary.to_pylist()
         ]
-        query.append(np.array(known, np.int32)[np.from_dlpack(encoded.indices)])
+        query += np.array(known, np.int32)[from_arrow(encoded.indices)].tobytes()
         items.append(block_items)
-        values.append(block_values)
-        lines.append(block.lines)
+        values += block_values.tobytes()
+        lines += block.lines.astype(np.uint32).tobytes()
     if not lines:
         raise InputError(f"{path.name}: the file is empty, or holds only comments. Check the path.")
     return Pairs(
         path.name,
         list(positions),
-        np.concatenate(query),
+        np.frombuffer(query, np.int32),
         pa.concat_arrays(items),
-        np.concatenate(values),
-        np.concatenate(lines),
+        np.frombuffer(values, np.float64),
+        np.frombuffer(lines, np.uint32),
     )
