@@ -98,7 +98,7 @@ def train(
 
 
 def ratings_by_user(interactions: "pd.DataFrame") -> dict[str, dict[str, float]]:
-    """Each user's history as `Model.recommend` takes it. An interaction with no rating is a like."""
+    """Each user's history as `Model.recommend` takes it. Without a rating, it is a like."""
     stars = np.full(len(interactions), HIGHEST_RATING)
     if "rating" in interactions and (highest := interactions["rating"].max()) > 0:
         # Past ten, these are counts of plays or visits, and every one is a like.
