@@ -204,7 +204,7 @@ def _look_at(upload: dict[str, Any], collection: Collection) -> dict[str, Any]:
         try:
             extras = read_extras(paths, existing, None, encoding)
         except TopicIdsDisagree as error:
-            extras, disagreement = read_extras(paths, existing, False, encoding), str(error)
+            extras, disagreement = read_extras(paths, existing, True, encoding), str(error)
     return {
         "start": start,
         "extras": extras,

@@ -48,7 +48,7 @@ def read_extras(
         from studies.formats.interactions import read_interactions
 
         extras.interactions = read_interactions(paths["interactions"], encoding=encoding)
-    if extras.topics or extras.judgements:
+    if extras.topics or extras.judgements or number_topics:
         _match_topics(extras, collection, number_topics)
     return extras
 

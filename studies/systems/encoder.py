@@ -39,12 +39,12 @@ def fetch_model(name: str, folder: Path) -> None:
 class Encoder:
     def __init__(self, folder: Path, pooling: str) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Padding, Tokenizer, Truncation
 
         self.pooling = pooling
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.enable_truncation(MOST_TOKENS)
-        self.tokenizer.enable_padding()
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.truncation, tokenizer.padding = Truncation(MOST_TOKENS), Padding()
+        self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Other participants need the other cores.
         self.session = onnxruntime.InferenceSession(
