@@ -5,7 +5,7 @@ from studies.models.collection import Collection, Item, Judgement, Topic
 from studies.models.design import Condition, Task
 from studies.models.job import Job
 from studies.models.log import Event, Listing
-from studies.models.participant import Invitation, OutsideId, Participant, Tally, Trial
+from studies.models.participant import Conduct, Invitation, OutsideId, Participant, Tally, Trial
 from studies.models.questionnaire import Question, Questionnaire
 from studies.models.study import Ask, Ending, Revision, Study
 from studies.models.system import AllowedHost, System
@@ -16,6 +16,7 @@ __all__ = [
     "Ask",
     "Collection",
     "Condition",
+    "Conduct",
     "Ending",
     "Event",
     "Familiarity",

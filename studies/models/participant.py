@@ -47,6 +47,9 @@ class Participant(models.Model):
     over_quota = models.BooleanField(_("over quota"), default=False)
     # Why the person is excluded; empty if they are not.
     exclusion = models.TextField(_("exclusion"), blank=True)
+    excluded_by_rule = models.BooleanField(default=False)
+    # A researcher has taken the person back in, which stands against the exclusion rules.
+    reinstated = models.BooleanField(default=False)
     completion_code = models.CharField(_("completion code"), max_length=50, blank=True)
     # The fields of each `studies.design.itinerary.Step`, and the index of the current one.
     itinerary = models.JSONField()
@@ -114,6 +117,21 @@ class Trial(models.Model):
         if self.started_at is None or self.task.max_seconds is None:
             return None
         return self.started_at + self.task.max_seconds
+
+
+class Conduct(models.Model):
+    """What the log says of how a person took part, kept so that no page has to read the log."""
+
+    participant = models.OneToOneField(
+        Participant, models.CASCADE, primary_key=True, related_name="conduct"
+    )
+    # Names in `studies.monitoring.flags.LABELS`.
+    flags = models.JSONField(default=list)
+    # [stage, seconds] for each step that was finished; see `studies.monitoring.conduct.stage_of`.
+    seconds = models.JSONField(default=list)
+    # [condition id, message, time] for each list that a system failed to give.
+    errors = models.JSONField(default=list)
+    read_at = models.DateTimeField()
 
 
 class OutsideId(models.Model):

@@ -1,0 +1,1 @@
+"""Watching a running study: counts, times, quality flags and exclusions."""

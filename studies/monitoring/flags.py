@@ -1,0 +1,66 @@
+"""Quality flags, and exclusion. A flag excludes nobody: a researcher or a stated rule does."""
+
+from django.utils import translation
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from studies.models import Participant, Study
+from studies.monitoring.conduct import read_conduct
+from studies.writing import writing
+
+# What Study.exclusion_rules may name.
+FLAGS = {
+    "attention": _("Failed an attention check"),
+    "speeding": _("Speeding"),
+    "straight_lining": _("Straight-lining"),
+    "pasted": _("Pasted answers"),
+    "absence": _("Long absence from the tab"),
+    "over_quota": _("Over quota"),
+}
+# A gap is shown with them, but is not the participant's doing, so no rule can name it.
+LABELS = FLAGS | {"gap": _("Gap in the log")}
+
+
+def flags_of(study: Study, kind: str) -> dict[int, list[str]]:
+    """Every participant's flags by primary key, up to date with the log. Not for pages."""
+    read_conduct(study.participants.filter(kind=kind))
+    return stored_flags(study, kind)
+
+
+def stored_flags(study: Study, kind: str) -> dict[int, list[str]]:
+    """The same in one query, as of the last reading of the log, which is made every minute."""
+    rows = study.participants.filter(kind=kind).values_list("pk", "conduct__flags", "over_quota")
+    return {pk: [*(flags or []), *["over_quota"] * over_quota] for pk, flags, over_quota in rows}
+
+
+def apply_exclusion_rules(study: Study) -> None:
+    """Judge those who have ended or dropped out. A researcher's decision is left alone."""
+    people = study.participants.exclude(kind=Participant.Kind.PREVIEW)
+    undecided = people.filter(reinstated=False)
+    undecided = undecided.filter(exclusion="") | undecided.filter(excluded_by_rule=True)
+    if not study.exclusion_rules and not people.filter(excluded_by_rule=True).exists():
+        return
+    judged = list(
+        undecided.exclude(status=Participant.Status.ACTIVE).values_list("pk", "kind", "exclusion")
+    )
+    flags = {kind: flags_of(study, kind) for kind in {kind for _pk, kind, _reason in judged}}
+    for pk, kind, before in judged:
+        broken = [name for name in flags[kind].get(pk, []) if name in study.exclusion_rules]
+        with translation.override(study.language):
+            names = ", ".join(str(LABELS[name]) for name in broken)
+            reason = gettext("By rule: %s") % names if broken else ""
+        if reason != before:
+            with writing():
+                undecided.filter(pk=pk).update(exclusion=reason, excluded_by_rule=bool(reason))
+
+
+def exclude(participant: Participant, reason: str) -> None:
+    with writing():
+        row = Participant.objects.filter(pk=participant.pk)
+        row.update(exclusion=reason, excluded_by_rule=False, reinstated=False)
+
+
+def reinstate(participant: Participant) -> None:
+    with writing():
+        row = Participant.objects.filter(pk=participant.pk)
+        row.update(exclusion="", excluded_by_rule=False, reinstated=True)
