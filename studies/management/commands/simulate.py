@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from studies.errors import InputError
+from studies.models import Participant, Study
+from studies.simulation.running import simulate
+
+
+class Command(BaseCommand):
+    help = "Send simulated participants through a study's pages, in place of any earlier ones."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", help="the study's short name")
+        parser.add_argument("--participants", type=int, metavar="N", help="default: its target")
+        parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same data")
+        parser.add_argument("--url", help="a running server on this data folder (default: none)")
+
+    def handle(
+        self, slug: str, participants: int | None, seed: int, url: str | None, **options: Any
+    ) -> None:
+        study = Study.objects.filter(slug=slug).first()
+        if study is None:
+            slugs = ", ".join(Study.objects.values_list("slug", flat=True)) or "none yet"
+            raise InputError(f'There is no study "{slug}". The studies are: {slugs}.')
+        simulated = study.participants.filter(kind=Participant.Kind.SIMULATED)
+        earlier, tenths = simulated.count(), {0}
+
+        def progress(share: float) -> None:
+            if int(share * 10) not in tenths:
+                tenths.add(int(share * 10))
+                self.stderr.write(f"Simulating: {share:.0%}", str)
+
+        simulate(study, study.target if participants is None else participants, seed, url, progress)
+        completed = simulated.filter(status=Participant.Status.COMPLETED).count()
+        self.stdout.write(f"Simulated {simulated.count()} participants; {completed} completed.")
+        if earlier:
+            self.stderr.write(f"They replace {earlier} earlier simulated participants.", str)

@@ -1,0 +1,76 @@
+"""Simulating a study's participants, one after another so that a seed fixes everything."""
+
+from collections.abc import Callable
+from random import Random
+
+import httpx
+
+from studies.errors import InputError
+from studies.jobs.runner import report_progress
+from studies.models import Participant, Study
+from studies.monitoring.conduct import read_conduct
+from studies.monitoring.flags import apply_exclusion_rules
+from studies.simulation.briefing import Briefing
+from studies.simulation.browser import Browser
+from studies.simulation.client import client_for
+from studies.simulation.clocks import VirtualClock
+from studies.simulation.person import Person
+from studies.simulation.steps import take_part
+from studies.writing import writing
+
+SIMULATED = Participant.Kind.SIMULATED
+MOST_PARTICIPANTS = 10_000
+# Long enough for a server to be started again.
+PATIENCE_SECONDS = 60
+
+
+def simulate(
+    study: Study,
+    participants: int,
+    seed: int = 0,
+    url: str | None = None,
+    progress: Callable[[float], None] = report_progress,
+) -> None:
+    """Replace the study's simulated participants with new ones. Nobody else is touched."""
+    if not 1 <= participants <= MOST_PARTICIPANTS:
+        raise InputError(f"Simulate from 1 to {MOST_PARTICIPANTS:,} participants.")
+    link = f"{study.entry_path}?simulation={study.simulation_key}"
+    if url:
+        check_server(url, link)
+    briefing = Briefing.of(study)
+    forget_simulated(study)
+    chance = Random(seed)
+    with client_for(url) as client:
+        for number in range(participants):
+            person = Person(briefing, chance.randrange(10**9))
+            browser = Browser(client, VirtualClock(), PATIENCE_SECONDS if url else 0)
+            take_part(person, browser, f"{link}&seed={person.seed}")
+            progress((number + 1) / participants)
+    read_conduct(study.participants.filter(kind=SIMULATED))
+    apply_exclusion_rules(study)
+
+
+def check_server(url: str, link: str) -> None:
+    try:
+        with client_for(url) as client:
+            status = client.head(link).status_code
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise InputError(
+            f"{url} could not be reached: {error}. Give the address of a running `seeklab serve`, "
+            "such as http://127.0.0.1:8000, or leave out --url."
+        ) from error
+    if status != 200:
+        raise InputError(
+            f"{url} answered the study's link with status {status}. Give the site's own address "
+            "with no path, and run this command with the same SEEKLAB_DATA as the server."
+        )
+
+
+def forget_simulated(study: Study) -> None:
+    """One at a time, so that real participants never wait long for the database."""
+    simulated = study.participants.filter(kind=SIMULATED)
+    for pk in list(simulated.values_list("pk", flat=True)):
+        with writing():
+            simulated.filter(pk=pk).delete()
+    with writing():
+        study.tallies.filter(kind=SIMULATED).delete()
