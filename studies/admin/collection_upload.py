@@ -80,7 +80,7 @@ class ReadingForm(forms.Form):
     """Has the columns' roles if there are documents, and the numbering if ids disagree."""
 
     def __init__(self, data: Any, start: Preview | None, disagreement: str) -> None:
-        super().__init__(data, initial=start and vars(start.mapping))
+        super().__init__(data, initial=dict(vars(start.mapping)) if start else None)
         if disagreement:
             self.fields["numbering"] = forms.ChoiceField(
                 label=_("Topic ids"),
@@ -102,7 +102,7 @@ class ReadingForm(forms.Form):
             )
 
         def several(label: Any, help_text: Any) -> forms.Field:
-            options = {"widget": forms.CheckboxSelectMultiple, "required": False}
+            options: dict[str, Any] = {"widget": forms.CheckboxSelectMultiple, "required": False}
             return forms.MultipleChoiceField(
                 label=label, choices=columns, help_text=help_text, **options
             )

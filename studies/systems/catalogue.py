@@ -9,7 +9,7 @@ from tantivy import Query
 
 from studies.collections.contents import most_popular
 from studies.models import Collection
-from studies.systems.index.analyser import UNSTEMMED, analyser, composed
+from studies.systems.index.analyser import UNSTEMMED, terms_of
 from studies.systems.index.queries import parse
 from studies.systems.index.reader import SearchIndex, any_of
 from studies.systems.protocol import Hit, Request, TestSystem
@@ -45,7 +45,7 @@ def title_candidates(collection: Collection, typed: str, limit: int = 5) -> list
 
 
 def _plain(text: str) -> str:
-    return " ".join(analyser(UNSTEMMED).analyze(composed(text)))
+    return " ".join(terms_of(text, UNSTEMMED))
 
 
 def _likeness(typed: str, hit: Hit) -> float:
@@ -90,7 +90,7 @@ def _spread(index: SearchIndex, keys: list[str], size: int) -> list[str]:
     def repetition(key: str) -> float:
         return sum(seen[detail] for detail in details[key]) / max(1, len(details[key]))
 
-    chosen = []
+    chosen: list[str] = []
     while details and len(chosen) < size:
         chosen.append(min(details, key=repetition))
         seen.update(details.pop(chosen[-1]))

@@ -29,9 +29,9 @@ class SystemForm(forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.instance.kind = self.kind_name
-        self.initial |= self.instance.settings
+        self.initial.update(self.instance.settings)
         if self.instance.pk:
-            self.initial |= {name: getattr(self.instance, f"{name}_id") for name in self.links()}
+            self.initial.update({n: getattr(self.instance, f"{n}_id") for n in self.links()})
         self.stored = self._configuration()
 
     @classmethod

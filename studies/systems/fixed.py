@@ -101,7 +101,7 @@ def checked_index(parts: Parts) -> SearchIndex:
     return index
 
 
-def describe(row: System, settings: dict[str, Any]) -> str:
+def describe(row: System, settings: dict[str, Any]) -> Any:
     if settings["by"] == "topic":
         return _("a ranking fixed in advance for each topic, whatever the query")
     return _("a ranking fixed in advance for each participant")

@@ -47,7 +47,7 @@ class Kind:
     # Runs once in each process for each version of the row. May raise SystemFailure.
     make: Callable[[Parts], TestSystem]
     # From the row and its settings: a phrase that completes "The system was ...".
-    describe: Callable[[System, dict[str, Any]], str]
+    describe: Callable[[System, dict[str, Any]], Any]
     form: type[forms.Form] = forms.Form
     # None: those of the systems that it wraps. What they send outside is always added.
     abilities: Abilities | Callable[[dict[str, Any]], Abilities] | None = None

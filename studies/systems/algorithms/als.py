@@ -28,7 +28,7 @@ def train(
         model.fit(training.chosen, show_progress=False)
     items = model.item_factors
     gram = items.T @ items + regularisation * np.eye(factors, dtype=np.float32)
-    return {"factors": items, "gram": gram, "confidence": np.float32([confidence])}
+    return {"factors": items, "gram": gram, "confidence": np.array(confidence, np.float32)}
 
 
 def score(arrays: Arrays, taste: Taste) -> NDArray:

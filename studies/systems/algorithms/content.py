@@ -2,22 +2,23 @@
 
 from array import array
 from collections import Counter
-from typing import Any
+from collections.abc import Hashable, Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, diags, hstack
 
 from studies.systems.algorithms.inputs import Arrays, Taste, Training, packed, unpacked
-from studies.systems.index.analyser import DEFAULT_LANGUAGE, analyser, composed
+from studies.systems.index.analyser import DEFAULT_LANGUAGE, terms_of
 
 READ_CHARACTERS = 5_000
 
 
 def train(training: Training) -> Arrays:
-    analyse = analyser(DEFAULT_LANGUAGE, stop_words=False).analyze
+    analyse = partial(terms_of, language=DEFAULT_LANGUAGE, stop_words=False)
     items = training.items.reindex(columns=["title", "text", "fields"]).astype(object).fillna("")
-    texts = (composed(f"{title} {text[:READ_CHARACTERS]}") for title, text, _ in items.to_numpy())
+    texts = (f"{title} {text[:READ_CHARACTERS]}" for title, text, _ in items.to_numpy())
     words = ([term for term in analyse(text) if not term.isdigit()] for text in texts)
     details = (
         [(column, value) for column, values in dict(fields).items() for value in values]
@@ -27,8 +28,8 @@ def train(training: Training) -> Arrays:
     return packed(_unit_rows(hstack([_tf_idf(words), _tf_idf(details)], format="csr")))
 
 
-def _tf_idf(items: Any) -> csr_matrix:
-    numbers: dict[Any, int] = {}
+def _tf_idf(items: Iterable[Iterable[Hashable]]) -> csr_matrix:
+    numbers: dict[Hashable, int] = {}
     counts, columns, ends = array("f"), array("i"), [0]
     for terms in items:
         for term, count in Counter(terms).items():

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from studies.systems.index.analyser import CHARACTER_RUN, analyser, composed
+from studies.systems.index.analyser import CHARACTER_RUN, composed, terms_of
 
 MOST_TERMS = 200
 PHRASE = re.compile(r'["“”„«»「」]([^"“”„«»「」]*)["“”„«»「」]')
@@ -26,10 +26,9 @@ class Terms:
 def parse(text: str, language: str) -> Terms:
     pieces = PHRASE.split(composed(text))
     loose = " ".join(pieces[::2])
-    every_word = analyser(language).analyze
-    phrases = [terms[:MOST_TERMS] for piece in pieces[1::2] if (terms := every_word(piece))]
-    words = analyser(language, stop_words=False).analyze(loose)
+    phrases = [terms[:MOST_TERMS] for piece in pieces[1::2] if (terms := terms_of(piece, language))]
+    words = terms_of(loose, language, stop_words=False)
     if not words and not phrases:
-        words = every_word(loose)
+        words = terms_of(loose, language)
     pairs = [list(pair) for run in CHARACTER_RUN.findall(loose) for pair in pairwise(run)]
     return Terms(phrases[:10], words[:MOST_TERMS], pairs[:MOST_TERMS])

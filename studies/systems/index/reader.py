@@ -12,7 +12,7 @@ import tantivy
 from tantivy import Occur, Order, Query
 
 from studies.formats.documents import Document
-from studies.systems.index.analyser import analyser
+from studies.systems.index.analyser import terms_of
 from studies.systems.index.queries import Terms, parse
 from studies.systems.index.snippets import snippet
 from studies.systems.index.writer import NUMBER, column_value
@@ -62,12 +62,11 @@ class SearchIndex:
         """Other items that share this one's details, such as its genre, or its telling words."""
         weights: dict[tuple[str, str], float] = {}
         details = []
-        analyse = analyser(self.language, stop_words=False).analyze
         for document in self.documents([key]).values():
             for column, values in document.fields.items():
                 details += [column_value(column, v) for v in values if not NUMBER.fullmatch(v)]
             for field, text in (("title", document.title), ("text", document.text)):
-                for term, count in Counter(analyse(text)).items():
+                for term, count in Counter(terms_of(text, self.language, stop_words=False)).items():
                     if not term.isdigit() and (items := self.searcher.doc_freq(field, term)) > 1:
                         weights[field, term] = (1 + log(count)) * log(self.size / items)
         telling = sorted(weights, key=weights.__getitem__, reverse=True)[:LIKENESS_TERMS]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from studies.systems.index.analyser import analyser
+from studies.systems.index.analyser import locate
 
 SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 
@@ -13,8 +13,7 @@ def snippet(text: str, terms: set[str], language: str, length: int) -> list[tupl
     text = " ".join(text.split())
     if not length or not text:
         return []
-    tokens = analyser(language).pre_tokenize(text).tokens if terms else []
-    matches = [(t.char_offset_from, t.char_offset_to, t.text) for t in tokens if t.text in terms]
+    matches = locate(terms, text, language) if terms else []
     start, end = _window(text, matches, length)
     pieces = [("… " if start else "", False)]
     for left, right, _ in matches:

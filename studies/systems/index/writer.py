@@ -9,9 +9,8 @@ from pathlib import Path
 import tantivy
 
 from studies.formats.documents import Document
-from studies.systems.index.analyser import analyser, composed
+from studies.systems.index.analyser import analyser, composed, spaced
 
-SEARCHED = ("title", "text", "details")
 SORTED_COLUMNS = 30
 # Snippets come from this much of the text. All of it is searched.
 SHOWN_CHARACTERS = 20_000
@@ -37,7 +36,7 @@ def write_index(
     sortable = dict.fromkeys(["title", *columns[:SORTED_COLUMNS]])
     sorts = {column: f"sort_{number}" for number, column in enumerate(sortable)}
     schema = tantivy.SchemaBuilder()
-    for name in SEARCHED:
+    for name in ("title", "text", "details"):
         schema.add_text_field(name, tokenizer_name="words")
     schema.add_text_field("key", stored=True, tokenizer_name="raw", index_option="basic")
     schema.add_text_field("values", tokenizer_name="raw", index_option="basic")
@@ -62,15 +61,15 @@ def _indexed(document: Document, position: int, sorts: dict[str, str]) -> tantiv
     indexed = tantivy.Document()
     indexed.add_unsigned("position", position)
     indexed.add_text("key", document.key)
-    indexed.add_text("title", title)
-    indexed.add_text("text", text)
+    indexed.add_text("title", spaced(title))
+    indexed.add_text("text", spaced(text))
     shown = [title, text[:SHOWN_CHARACTERS], document.image, document.fields]
     indexed.add_bytes("shown", json.dumps(shown, ensure_ascii=False).encode())
     for column, values in document.fields.items():
         for value in values:
             indexed.add_text("values", column_value(column, value))
             if not value.startswith(("http://", "https://")):
-                indexed.add_text("details", composed(value))
+                indexed.add_text("details", spaced(composed(value)))
     for column, name in sorts.items():
         values = document.fields.get(column) or [title if column == "title" else ""]
         if values[0]:
