@@ -1,0 +1,282 @@
+"""What participants did during a task, and what it cost them."""
+
+import re
+import unicodedata
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaluation.measures.registry import measure
+from evaluation.measures.values import Values
+from studies.translatable import gettext_noop as _
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from evaluation.measures.trials import Trials
+
+behaviour = partial(measure, family="behaviour", level="trial", range=(0, None), better=None)
+count = partial(behaviour, outcome="count")
+duration = partial(behaviour, outcome="time")
+
+HAN = "\u3400-\u9fff\uf900-\ufaff"
+TERM = re.compile(rf"[{HAN}]|[^\W{HAN}][^\s{HAN}]*")
+# A decimal point and a minus sign change a number; no other punctuation changes an answer.
+MEANINGFUL = re.compile(r"(?<=\d)\.(?=\d)|(?<!\w)-(?=\d)|[^\W_]")
+
+
+@count(_("Queries"), _("Queries typed. Paging, filters and reloads are none."), formula="queries")
+def queries(trials: "Trials") -> Values:
+    return Values(trials.total(trials.queries.row))
+
+
+@behaviour(
+    _("Terms per query"),
+    _("The mean number of words in a query. Each Chinese character counts as one."),
+    formula="terms / queries",
+)
+def terms_per_query(trials: "Trials") -> Values:
+    asked = trials.queries
+    terms = [len(TERM.findall(text)) for text in asked["query"].tolist()]
+    return Values(trials.total(asked.row, terms), trials.total(asked.row), "no_queries")
+
+
+@behaviour(
+    _("Pages per query"),
+    _("The mean number of different pages of results that were loaded for a query."),
+    formula="pages / queries answered",
+    range=(1, None),
+)
+def pages_per_query(trials: "Trials") -> Values:
+    asked = trials.queries
+    pages, answered = trials.total(asked.row, asked.pages), trials.total(asked.row, asked.pages > 0)
+    return Values(pages, answered, "no_queries")
+
+
+@count(
+    _("Zero-result queries"),
+    _("Queries that the system answered with no item. Failures are counted as system errors."),
+    formula="queries with an empty list",
+    better="lower",
+)
+def zero_result_queries(trials: "Trials") -> Values:
+    asked = trials.queries
+    return Values(trials.total(asked.row, asked.length == 0), lacking=trials.without_items)
+
+
+@count(
+    _("Abandoned queries"),
+    _("Queries in none of whose lists an item was opened or marked."),
+    formula="queries with no item acted on",
+    better="lower",
+)
+def abandoned_queries(trials: "Trials") -> Values:
+    asked = trials.queries
+    return Values(trials.total(asked.row, ~asked.acted_on), lacking=trials.without_items)
+
+
+@count(_("Opens"), _("Different items that were opened."), formula="|opened|")
+def opens(trials: "Trials") -> Values:
+    return Values(trials.size(trials.items.opened), lacking=trials.without_items)
+
+
+@behaviour(
+    _("Click-through"),
+    _("The share of the items seen that were opened."),
+    formula="|opened| / |seen|",
+    range=(0, 1),
+    outcome="proportion",
+)
+def click_through(trials: "Trials") -> Values:
+    opened, seen = trials.size(trials.items.opened), trials.size(trials.items.seen)
+    return Values(opened, seen, "nothing_seen", trials.without_items)
+
+
+@count(
+    _("Deepest rank"),
+    _("The lowest place in a list, counted across pages, at which an item was opened or marked."),
+    formula="largest rank acted on",
+    range=(1, None),
+)
+def deepest_rank(trials: "Trials") -> Values:
+    acted = trials.results[trials.results.acted_on]
+    deepest = trials.aligned(acted.groupby("row")["rank"].max())
+    return Values(deepest, undefined="nothing_acted_on", lacking=trials.without_items)
+
+
+@duration(
+    _("Dwell time"),
+    _("The mean time for which an opened item was in view, in seconds."),
+    formula="visible seconds from opening to leaving / opens",
+)
+def dwell(trials: "Trials") -> Values:
+    closes = trials.about_items("close").dropna(subset="value")
+    seconds = trials.total(closes.row, closes.value / 1000)
+    return Values(seconds, trials.total(closes.row), "nothing_opened", trials.without_items)
+
+
+@duration(
+    _("Time on task"),
+    _("Seconds from the first showing of the task's page to its end, without the questions."),
+    formula="end − start",
+)
+def time_on_task(trials: "Trials") -> Values:
+    return Values(trials.rows.ended_at - trials.rows.started_at)
+
+
+@duration(
+    _("Active time"),
+    _("Time on task in seconds, without the time for which the page was hidden or closed."),
+    formula="time on task − time out of view",
+)
+def active_time(trials: "Trials") -> Values:
+    return Values(trials.active_seconds)
+
+
+@duration(
+    _("Time to first find"),
+    _("Seconds from the start of the task to the first relevant mark that was left standing."),
+    formula="first find − start",
+    better="lower",
+)
+def time_to_first_find(trials: "Trials") -> Values:
+    first = trials.aligned(trials.items.groupby("row").found_at.min())
+    seconds = first - trials.rows.started_at
+    return Values(seconds, undefined="nothing_found", lacking=trials.without_items)
+
+
+@behaviour(
+    _("Task success"),
+    _(
+        "Whether the participant's final answer is on the task's answer key. Letter case, spaces "
+        "and punctuation do not matter, and no answer is a wrong one."
+    ),
+    formula="1 if the answer is accepted, else 0",
+    range=(0, 1),
+    better="higher",
+    outcome="binary",
+    needs=("answer_key",),
+)
+def task_success(trials: "Trials") -> Values:
+    keys = {task: set(map(_plain, key)) - {""} for task, key in trials.setting.answer_keys.items()}
+    pairs = zip(trials.rows.task, trials.rows.written, strict=True)
+    right = [_plain(text) in keys[task] if keys.get(task) else np.nan for task, text in pairs]
+    return Values(right, undefined="no_answer_key")
+
+
+def _plain(answer: str) -> str:
+    return "".join(MEANINGFUL.findall(unicodedata.normalize("NFKC", answer).casefold()))
+
+
+@count(_("Chat turns"), _("Messages sent to the assistant."), formula="turns", needs=("chat",))
+def chat_turns(trials: "Trials") -> Values:
+    return Values(trials.total(trials.queries.row), lacking=trials.without_chat)
+
+
+@count(
+    _("Citation opens"),
+    _("Different sources that were opened from a citation in an answer."),
+    formula="|opened from a citation|",
+    needs=("chat",),
+)
+def citation_opens(trials: "Trials") -> Values:
+    lacking = trials.without_chat | trials.without_items
+    return Values(trials.size(trials.items.cited), lacking=lacking)
+
+
+@behaviour(
+    _("Thumbs up"),
+    _("The share of the answers given a thumb whose last thumb was up."),
+    formula="up / (up + down)",
+    range=(0, 1),
+    better="higher",
+    outcome="proportion",
+    needs=("chat",),
+)
+def thumbs_up(trials: "Trials") -> Values:
+    rated = trials.lists.dropna(subset="thumb")
+    up = trials.total(rated.row, rated.thumb > 0)
+    return Values(up, trials.total(rated.row), "no_thumbs", trials.without_chat)
+
+
+@count(
+    _("System errors"),
+    _("Requests that the system failed to answer."),
+    formula="failed requests",
+    better="lower",
+)
+def system_errors(trials: "Trials") -> Values:
+    return Values(trials.total(trials.lists.row, trials.lists.failed))
+
+
+def _percentile(trials: "Trials", lists: "DataFrame", column: str, share: float) -> Values:
+    times = lists[lists.from_system & (lists.error == "")].groupby("row")[column]
+    return Values(trials.aligned(times.quantile(share)), undefined="no_lists")
+
+
+response_time = partial(duration, better="lower")
+
+
+@response_time(
+    _("Response time, median"),
+    _("Milliseconds that the system took at the server, added delay included."),
+    formula="median over the trial's requests",
+)
+def response_time_median(trials: "Trials") -> Values:
+    return _percentile(trials, trials.lists, "latency_ms", 0.5)
+
+
+@response_time(
+    _("Response time, 95th percentile"),
+    _("Milliseconds within which the system answered 95% of the requests, at the server."),
+    formula="95th percentile over the trial's requests",
+)
+def response_time_p95(trials: "Trials") -> Values:
+    return _percentile(trials, trials.lists, "latency_ms", 0.95)
+
+
+@response_time(
+    _("Time until painted, median"),
+    _("Milliseconds from a request until its list was on the participant's screen."),
+    formula="median over the trial's requests",
+)
+def paint_time_median(trials: "Trials") -> Values:
+    return _percentile(trials, trials.lists, "paint_ms", 0.5)
+
+
+@response_time(
+    _("Time until painted, 95th percentile"),
+    _("Milliseconds within which 95% of the lists were on the participant's screen."),
+    formula="95th percentile over the trial's requests",
+)
+def paint_time_p95(trials: "Trials") -> Values:
+    return _percentile(trials, trials.lists, "paint_ms", 0.95)
+
+
+@count(
+    _("Interleaving wins of A"),
+    _("Queries on which more of system A's picks than of B's were opened or marked relevant."),
+    formula="queries won by A",
+)
+def interleaving_wins_a(trials: "Trials") -> Values:
+    return _wins(trials, -1)
+
+
+@count(
+    _("Interleaving wins of B"),
+    _("Queries on which more of system B's picks than of A's were opened or marked relevant."),
+    formula="queries won by B",
+)
+def interleaving_wins_b(trials: "Trials") -> Values:
+    return _wins(trials, 1)
+
+
+def _wins(trials: "Trials", sign: int) -> Values:
+    results = trials.results
+    credited = results[(results.opened | results.found) & (results.team != "")]
+    credited = credited.drop_duplicates(["request", "item"])
+    lead = np.sign(2 * (credited.team == "other") - 1).groupby([credited.row, credited.request])
+    won = (np.sign(lead.sum()) == sign).groupby(level=0).sum()
+    lacking = {"other_interface": ~trials.rows.interleaved}
+    return Values(np.nan_to_num(trials.aligned(won)), lacking=lacking)

@@ -1,0 +1,151 @@
+"""Beyond accuracy in a study: what the tested system listed, for each trial and each condition."""
+
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaluation.measures import discovery, exposure
+from evaluation.measures.averaging import Floats
+from evaluation.measures.registry import measure
+from evaluation.measures.values import Values
+from studies.translatable import gettext_noop as _
+
+if TYPE_CHECKING:
+    from pandas import Series
+
+    from evaluation.measures.trials import Trials
+
+of_a_trial = partial(measure, family="beyond-accuracy", level="trial")
+share = partial(of_a_trial, outcome="proportion")
+# Each is given, for every item of the catalogue, how many of the condition's `people` were shown it.
+of_a_condition = partial(measure, family="beyond-accuracy", level="condition", undefined="no_items")
+
+
+@share(
+    _("Unknownness"),
+    _("The share of the listed items that the participant did not know, in a sample of up to 20."),
+    formula="listed and unknown / listed",
+    needs=("knew_listed",),
+)
+def unknownness(trials: "Trials") -> Values:
+    return _share_of_sample(trials, trials.items.unknown)
+
+
+@share(
+    _("Serendipity"),
+    _(
+        "The share of the listed items that the participant did not know and valued, in a sample "
+        "of up to 20. Valued means marked relevant or, if the study says so, opened."
+    ),
+    formula="listed, unknown and valued / listed",
+    needs=("knew_listed",),
+)
+def serendipity(trials: "Trials") -> Values:
+    return _share_of_sample(trials, trials.items.unknown & trials.items[trials.setting.valued])
+
+
+def _share_of_sample(trials: "Trials", chosen: "Series") -> Values:
+    items = trials.items
+    unanswered = trials.size(items.sampled & ~items.known & ~items.asked).counts > 0
+    lacking = trials.without_matches | {"not_answered": unanswered}
+    sample = trials.size(items.sampled)
+    return Values(trials.size(items.sampled & chosen), sample, "no_items", lacking)
+
+
+@share(
+    _("Unexpectedness"),
+    _(
+        "The share of the listed items that are absent from as many of the most popular items. "
+        "Like a recommender, that baseline skips what it is told the participant has rated."
+    ),
+    formula="listed and not in the popularity baseline's list / listed",
+    needs=("interactions",),
+)
+def unexpectedness(trials: "Trials") -> Values:
+    items, popular = trials.items, trials.setting.popularity
+    listed = trials.size(items.recommended)
+    baselines = [
+        set(islice((item for item in popular if item not in rated), int(length)))
+        for rated, length in zip(trials.rows.rated, listed.counts, strict=True)
+    ]
+    pairs = zip(items.row.tolist(), items["item"].tolist(), strict=True)
+    absent = np.array([item not in baselines[row] for row, item in pairs], bool)
+    lacking = {"no_interactions": not popular}
+    return Values(trials.size(items.recommended & absent), listed, "no_items", lacking)
+
+
+@of_a_trial(
+    _("Intra-list similarity"),
+    _(
+        "How alike the items of a list are in their short columns, as a mean over the trial's lists."
+    ),
+    formula="mean cosine similarity over a list's pairs",
+    better="lower",
+)
+def intra_list_similarity(trials: "Trials") -> Values:
+    lists = trials.lists[trials.lists.loaded & trials.lists.from_system]
+    codes, distinct = lists["items"].factorize()
+    each = discovery.intra_list_similarity([text.split("\n") for text in distinct], trials.log.tags)
+    defined = ~np.isnan(each[codes])
+    total = trials.total(lists.row[defined], each[codes][defined])
+    return Values(total, trials.total(lists.row, defined), "too_few_items")
+
+
+@of_a_trial(
+    _("Mean popularity"),
+    _("The mean number of interactions that the listed items have in the collection."),
+    formula="Σ interactions / listed",
+    range=(0, None),
+    better=None,
+    needs=("interactions",),
+)
+def popularity(trials: "Trials") -> Values:
+    items, counts = trials.items, trials.setting.popularity
+    listed = items[items.recommended]
+    total = trials.total(listed.row, [counts.get(item, 0) for item in listed["item"].tolist()])
+    lacking = {"no_interactions": not counts}
+    return Values(total, trials.size(items.recommended), "no_items", lacking)
+
+
+@of_a_condition(
+    _("Catalogue coverage"),
+    _("The share of the collection that the condition listed for anyone."),
+    formula="distinct items listed / catalogue",
+)
+def catalogue_coverage(exposures: Floats, people: int) -> float:
+    return float(exposure.catalogue_coverage(exposures))
+
+
+@of_a_condition(
+    _("Entropy"),
+    _("How evenly the condition's lists are shared among items, in bits."),
+    formula="−Σ p log2 p",
+    range=(0, None),
+)
+def entropy(exposures: Floats, people: int) -> float:
+    return float(exposure.entropy(exposures))
+
+
+@of_a_condition(
+    _("Gini index"),
+    _(
+        "How unequally the condition's lists are shared among all items of the collection. "
+        "It divides by n; some books divide by n − 1."
+    ),
+    formula="Σ (2j − n − 1) p_j / n, shares ascending",
+    better="lower",
+)
+def gini(exposures: Floats, people: int) -> float:
+    return float(exposure.gini(exposures))
+
+
+@of_a_condition(
+    _("Inter-list diversity"),
+    _("How little the items listed for two participants have in common."),
+    formula="1 − mean overlap / k, over pairs of participants",
+    undefined="too_few_lists",
+)
+def inter_list_diversity(exposures: Floats, people: int) -> float:
+    return float(exposure.inter_list_diversity(exposures, people))

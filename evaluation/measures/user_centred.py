@@ -1,0 +1,221 @@
+"""What a search was worth to the person who made it. K is what they knew, X what they expected."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaluation.measures.registry import measure
+from evaluation.measures.scales import Score, score
+from evaluation.measures.values import Values
+from studies.translatable import gettext_noop as _
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+    from evaluation.measures.trials import Trials
+
+user_centred = partial(measure, family="user-centred", level="trial")
+share = partial(user_centred, outcome="proportion")
+count = partial(user_centred, outcome="count", range=(0, None))
+
+
+@share(
+    _("Coverage ratio"),
+    _("The share of the relevant items known beforehand (K) that the system retrieved."),
+    formula="|K ∩ retrieved| / |K|",
+    needs=("known",),
+)
+def coverage_ratio(trials: "Trials") -> Values:
+    return _coverage(trials, trials.items.retrieved)
+
+
+@share(
+    _("Novelty ratio"),
+    _("The share of the relevant items retrieved that the participant did not know before."),
+    formula="|new| / relevant items that are in K or were answered either way",
+    needs=("known", "knew_found"),
+)
+def novelty_ratio(trials: "Trials") -> Values:
+    return _novelty(trials, trials.items.relevant, trials.without_known)
+
+
+@user_centred(
+    _("Relative recall"),
+    _("Relevant items retrieved, over the number that the participant expected to find (X)."),
+    formula="|relevant| / X",
+    range=(0, None),
+    needs=("expected", "known"),
+)
+def relative_recall(trials: "Trials") -> Values:
+    lacking = trials.without_items | trials.without_expectation | trials.without_known
+    return Values(trials.size(trials.items.relevant), trials.expected, lacking=lacking)
+
+
+@user_centred(
+    _("Recall effort"),
+    _(
+        "The number of relevant items expected, over the items examined by the time that many "
+        "were obtained. Higher means less effort."
+    ),
+    formula="X / |examined| when the X-th relevant item is obtained",
+    needs=("expected", "known"),
+)
+def recall_effort(trials: "Trials") -> Values:
+    return _effort(trials, trials.items.examined_when_obtained, trials.without_known)
+
+
+@user_centred(
+    _("Satisfaction"),
+    _("The participant's rating of how satisfied they are, on the scale's own range."),
+    formula="mean of the scale's items, after reversal",
+    range=(None, None),
+    needs=("scale:satisfaction",),
+)
+def satisfaction(scale: Score, answers: "DataFrame") -> Values:
+    return score(scale, answers)
+
+
+@user_centred(
+    _("Trust"),
+    _("The participant's rating of how far they trust the system, on the scale's own range."),
+    formula="mean of the scale's items, after reversal",
+    range=(None, None),
+    needs=("scale:trust",),
+)
+def trust(scale: Score, answers: "DataFrame") -> Values:
+    return score(scale, answers)
+
+
+@count(
+    _("Items expected"),
+    _("How many relevant items the participant expected to find."),
+    formula="X",
+    better=None,
+    needs=("expected",),
+)
+def expected(trials: "Trials") -> Values:
+    return Values(trials.expected, undefined="not_asked")
+
+
+@count(
+    _("Items found"), _("Items that the participant finally marked relevant."), formula="|found|"
+)
+def found(trials: "Trials") -> Values:
+    return Values(trials.size(trials.items.found), lacking=trials.without_items)
+
+
+@count(
+    _("Known items outside the collection"),
+    _("Items typed as known that the collection lacks, or that the researcher ruled out of K."),
+    formula="typed entries that left K",
+    better=None,
+    needs=("known",),
+)
+def known_outside(trials: "Trials") -> Values:
+    return Values(trials.known_outside, lacking=trials.without_known)
+
+
+@user_centred(
+    _("Expectation met"),
+    _(
+        "Whether as many relevant items were obtained as were expected. Recall effort exists "
+        "only for these trials."
+    ),
+    formula="1 if X relevant items were obtained, else 0",
+    outcome="binary",
+    needs=("expected", "known"),
+)
+def expectation_met(trials: "Trials") -> Values:
+    obtained = trials.size(trials.items.examined_when_obtained.notna()).counts
+    lacking = trials.without_items | trials.without_expectation | trials.without_known
+    return Values(obtained >= trials.expected, lacking=lacking)
+
+
+@share(
+    _("Find rate"),
+    _("The share of all the items examined that the participant marked relevant."),
+    formula="|found| / |examined|",
+)
+def find_rate(trials: "Trials") -> Values:
+    found, examined = trials.size(trials.items.found), trials.size(trials.items.examined)
+    return Values(found, examined, "nothing_examined", trials.without_items)
+
+
+@share(
+    _("Coverage of items seen"),
+    _("The share of the known items that came into view. A longer page alone does not raise it."),
+    formula="|K ∩ seen| / |K|",
+    needs=("known",),
+)
+def coverage_seen(trials: "Trials") -> Values:
+    return _coverage(trials, trials.items.seen)
+
+
+@share(
+    _("Novelty ratio of items found"),
+    _("The share of the items marked relevant that the participant did not know before."),
+    formula="|new| / found items that are in K or were answered either way",
+    needs=("knew_found",),
+)
+def novelty_ratio_found(trials: "Trials") -> Values:
+    return _novelty(trials, trials.items.found, trials.without_matches)
+
+
+@user_centred(
+    _("Relative recall of items found"),
+    _("Items marked relevant, over the number that the participant expected to find."),
+    formula="|found| / X",
+    range=(0, None),
+    needs=("expected",),
+)
+def relative_recall_found(trials: "Trials") -> Values:
+    lacking = trials.without_items | trials.without_expectation
+    return Values(trials.size(trials.items.found), trials.expected, lacking=lacking)
+
+
+@user_centred(
+    _("Recall effort of items found"),
+    _("The number expected, over the items examined by the time that many were marked relevant."),
+    formula="X / |examined| at the X-th find",
+    needs=("expected",),
+)
+def recall_effort_found(trials: "Trials") -> Values:
+    return _effort(trials, trials.items.examined_when_found, {})
+
+
+def _coverage(trials: "Trials", reached: "Series") -> Values:
+    known = trials.items.known
+    lacking = trials.without_items | trials.without_known
+    return Values(trials.size(known & reached), trials.size(known), "no_known_items", lacking)
+
+
+def _novelty(trials: "Trials", relevant: "Series", without_known: dict) -> Values:
+    items = trials.items
+    lacking = {
+        "not_answered": trials.size(relevant & ~items.known & ~items.asked).counts > 0,
+        "nothing_found": trials.size(relevant).counts == 0,
+    }
+    return Values(
+        trials.size(relevant & items.unknown),
+        trials.size(relevant & (items.known | items.knew.notna())),
+        "all_unsure",
+        trials.without_items | without_known | lacking,
+    )
+
+
+def _effort(trials: "Trials", examined_by_then: "Series", without_known: dict) -> Values:
+    items = trials.items
+    turn = examined_by_then.groupby(items.row).rank(method="first")
+    last = turn == trials.expected[items.row]
+    needed = trials.total(items.row[last], examined_by_then[last])
+    examined = trials.size(items.examined_as <= needed[items.row])
+    return Values(
+        trials.expected,
+        examined._replace(counts=np.where(needed, needed, np.nan)),
+        "expectation_not_met",
+        {"side_by_side": trials.rows.side_by_side}
+        | trials.without_items
+        | trials.without_expectation
+        | without_known,
+    )

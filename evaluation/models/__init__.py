@@ -1,0 +1,5 @@
+"""What the evaluation of a study stores."""
+
+from evaluation.models.analysis import Analysis
+
+__all__ = ["Analysis"]

@@ -1,0 +1,50 @@
+"""Asking for an analysis or an export. Web processes import this, so it needs no pandas."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from evaluation.models import Analysis
+from evaluation.models.analysis import withdrawals_from
+from studies.errors import InputError
+from studies.jobs.queue import enqueue, run_again
+from studies.models import Job, Participant, Study
+from studies.writing import writing
+
+KINDS = (Participant.Kind.REAL, Participant.Kind.PILOT, Participant.Kind.SIMULATED)
+
+
+def start_analysis(study: Study, kind: str, owner: Any = None) -> Analysis:
+    """Queue the analysis of the study's real, pilot or simulated participants."""
+    if kind not in KINDS or not study.participants.filter(kind=kind).exists():
+        raise InputError(
+            _('The study "%(study)s" has no %(kind)s participants to analyse yet.')
+            % {"study": study.slug, "kind": _(kind)}
+        )
+    with writing():
+        analysis = Analysis.objects.create(
+            study=study, kind=kind, owner=owner, withdrawals=withdrawals_from(study)
+        )
+        queue_stage(analysis, "plan_analysis")
+    return analysis
+
+
+def start_export(analysis: Analysis, name: str, owner: Any = None) -> Job:
+    """Queue one of `evaluation.reports.exports.ON_DEMAND`, which then joins `analysis.files`."""
+    job = queue_stage(analysis, "write_export", owner, name=name)
+    run_again(Job.objects.filter(pk=job.pk))
+    return job
+
+
+def queue_stage(analysis: Analysis, stage: str, owner: Any = None, **arguments: Any) -> Job:
+    """Queueing the same stage again changes nothing."""
+    return enqueue(
+        f"evaluation.pipeline.tasks.{stage}",
+        title=_("Analyse %s") % analysis.study.slug,
+        subject=analysis.subject,
+        key=":".join(map(str, [analysis.folder, stage, *arguments.values()])),
+        owner=owner or analysis.owner,
+        analysis_id=analysis.pk,
+        withdrawals=analysis.withdrawals,
+        **arguments,
+    )

@@ -1,0 +1,26 @@
+"""The data exports. Web processes read these lists, so the writers are imported where they run."""
+
+from studies.translatable import gettext_noop as _
+
+# Written by every analysis.
+ALWAYS = {
+    "measurements.csv": _("One row for each trial and measure"),
+    "wide.csv": _("One row for each trial, with a column for each measure"),
+    "conditions.csv": _("Measures that belong to a whole condition"),
+    "participants.csv": _("Everyone who enrolled, with exclusions and gaps in the log"),
+    "trials.csv": _("Each participant's tasks, in order"),
+    "answers.csv": _("Every question that was shown, and its answer"),
+    "preferences.csv": _("The final choice between systems"),
+    "lists.csv": _("Every list as it was served"),
+    "items.csv": _("The items behind each measure"),
+    "codebook.csv": _("What every column, measure and question means"),
+    "marks.qrels": _("Participants' marks, as TREC judgements"),
+}
+# Written when someone asks, by `start_export`. The `analyse` command asks for all.
+ON_DEMAND = {
+    "events.csv": _("The whole log"),
+    "workbook.xlsx": _("The tables, as an Excel workbook"),
+    "wide.sav": _("The wide table for SPSS, with labels"),
+    "ubi.zip": _("The log as User Behavior Insights 1.3"),
+    "bundle.zip": _("The replication bundle: protocol, data and checksums"),
+}
