@@ -33,5 +33,7 @@ class Micro:
     def linearised(self) -> Floats:
         """Values whose mean is `overall` and whose spread is its error (the delta method)."""
         ratio = divide(self.numerator.sum(), self.denominator.sum())
-        residual = divide(self.numerator - ratio * self.denominator, self.denominator.mean())
+        counted = self.denominator > 0
+        size = divide(self.denominator.sum(), counted.sum())
+        residual = np.where(counted, (self.numerator - ratio * self.denominator) / size, np.nan)
         return self.overall + divide(self.power * self.overall, ratio, 0) * residual

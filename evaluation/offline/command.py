@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import io
 import json
 import sys
 import warnings
@@ -58,6 +59,9 @@ def run(args: argparse.Namespace) -> None:
         )
     for notice in result.notices:
         print(f"Warning: {notice}", file=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Ids may be in any script, and Windows would write a redirected file in its code page.
+        sys.stdout.reconfigure(encoding="utf-8")
     if args.format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(Row._fields)

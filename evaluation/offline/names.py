@@ -12,8 +12,12 @@ from evaluation.measures.registry import Measure, registered, unknown_measure
 from studies.errors import InputError
 from studies.formats.text import quoted
 
-MODULES = [module.__name__ for module in (sets, ranking, rating, discovery, exposure)]
-MEASURES = {m.name: m for m in registered() if m.function.__module__ in MODULES}
+MEASURES = {
+    measure.name: measure
+    for module in (ranking, sets, rating, discovery, exposure)
+    for measure in registered()
+    if measure.function.__module__ == module.__name__
+}
 
 # What trec_eval and the textbooks call them.
 ALIASES = {

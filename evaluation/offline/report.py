@@ -119,7 +119,8 @@ def build_report(
     }
     merits = {name: _merit(result, name) for name, m in result.measures.items() if m.better}
     lists = next(iter(result.judged.values()))
-    relevant_share = lists.relevant.sum() / len(lists.judged_grade)
+    unjudged_results = lists.lengths.sum() - len(lists.rank)
+    relevant_share = lists.relevant.sum() / (len(lists.judged_grade) + unjudged_results)
     is_balanced = BALANCED_FROM <= relevant_share <= 1 - BALANCED_FROM
     return Report(
         measures=result.measures,
@@ -175,9 +176,7 @@ def _agreement(merits: pd.DataFrame) -> list[Agreement]:
 def _mean(score: Score, measure: Measure) -> Interval | None:
     if np.isnan(score.overall):
         return None
-    if score.sample is None or score.per_query is None:
-        return Interval(score.overall)
-    if np.isfinite(score.per_query).sum() < MIN_TOPICS:
+    if score.sample is None or np.isfinite(score.sample).sum() < MIN_TOPICS:
         return Interval(score.overall)
     test = one_sample(score.sample[~np.isnan(score.sample)])
     limits = (limit for limit in (test.ci_low, test.ci_high) if limit is not None)

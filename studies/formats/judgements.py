@@ -50,6 +50,7 @@ def read_judgements(
     `name` is for a source that is not a file.
     """
     labels: list[str]
+    encoding = tables.settled_encoding(source, encoding)
     if isinstance(source, Mapping):
         pairs, labels = tables.mapping_pairs(source, name, lambda length: [1] * length), []
         graded = all(isinstance(inner, Mapping) for inner in source.values())

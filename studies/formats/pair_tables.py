@@ -19,7 +19,7 @@ from studies.errors import InputError
 from studies.formats.pairs import Pairs
 from studies.formats.rows import is_workbook
 from studies.formats.tables import SAMPLE_ROWS, find_column, match_column, open_table
-from studies.formats.text import line_error, quoted, read_lines
+from studies.formats.text import encoding_of, line_error, open_bytes, quoted, read_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +41,14 @@ def column_names(role: str) -> tuple[str, ...]:
         "item": ("item id", *DOCUMENT, *NAMES["item"], "url"),
     }
     return {**NAMES, **search}[role]
+
+
+def settled_encoding(source: Source, chosen: str | None) -> str | None:
+    """Detection may read the whole file, so it is done once for all later openings."""
+    if not isinstance(source, str | PathLike) or is_workbook(Path(source)):
+        return None
+    with open_bytes(Path(source)) as stream:
+        return encoding_of(stream, Path(source).name, chosen)
 
 
 def is_table(path: Path, encoding: str | None) -> bool:

@@ -76,9 +76,9 @@ def ranking_order(pairs: Pairs, advice: str) -> NDArray[np.integer]:
     Refuses a repeated pair, with `advice` as the way out.
     """
     order = np.argsort(pairs.query, kind="stable")
-    ends = np.bincount(pairs.query).cumsum()
-    cuts = ends[np.searchsorted(ends, range(BATCH_ROWS, len(pairs), BATCH_ROWS))]
-    for start, end in pairwise(sorted({0, *cuts.tolist(), len(pairs)})):
+    # A batch begins where a query begins.
+    cuts = np.searchsorted(pairs.query, pairs.query[order[::BATCH_ROWS]], sorter=order)
+    for start, end in pairwise(sorted({*cuts.tolist(), len(pairs)})):
         batch = pairs.take(order[start:end])
         _refuse_repeats(batch, advice)
         order[start:end] = order[start:end][_sorted_rows(batch)]

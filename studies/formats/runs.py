@@ -40,6 +40,7 @@ def read_run(source: tables.Source, *, name: str = "run", encoding: str | None =
 
     `name` is for a source that is not a file.
     """
+    encoding = tables.settled_encoding(source, encoding)
     if isinstance(source, Mapping):
         if any(isinstance(inner, Set) for inner in source.values()):
             raise InputError(f"{name}: a set has no order. Give a list, or {{item: score}}.")

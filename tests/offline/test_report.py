@@ -85,3 +85,19 @@ def test_standing_across_collections():
     assert across.standings["x"].ranks == {"a": 1, "b": 2.5}
     assert (across.standings["x"].mean_rank, across.standings["x"].spread) == (1.75, 1.5)
     assert across.agreement[0].tau == approx(0)
+
+
+def test_measures_that_are_never_defined_give_no_numbers():
+    judgements = {query: {"a": 1} for query in "stuvwxy"}
+    run = {query: {"b": 1.0} for query in judgements}
+    report = build_report(evaluate(judgements, [run, run], ["AUC", "MAE", "pooled_recall"]))
+    assert [cell.mean for cell in report.table["run 1"].values()] == [None] * 3
+    assert {(d.estimate, d.p, d.better) for d in report.differences} == {(None, None, None)}
+    assert {agreement.tau for agreement in report.agreement} == {None}
+
+
+def test_a_run_with_few_predictions_is_not_tested():
+    judgements = {query: {"a": 3} for query in "stuvwxy"}
+    runs = {"full": {q: {"a": n} for n, q in enumerate(judgements)}, "sparse": {"s": {"a": 3}}}
+    (difference,) = build_report(evaluate(judgements, runs, "MAE")).differences
+    assert (difference.p, difference.withheld.code) == (None, "too_few_topics")
