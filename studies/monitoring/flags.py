@@ -19,6 +19,15 @@ FLAGS = {
 }
 # A gap is shown with them, but is not the participant's doing, so no rule can name it.
 LABELS = FLAGS | {"gap": _("Gap in the log")}
+MEANINGS = {
+    "attention": _("A wrong answer to any attention check."),
+    "speeding": _("Under 2 seconds a question, over 5 questions or more."),
+    "straight_lining": _("One answer throughout, on half or more of the pages with 5+ ratings."),
+    "pasted": _("Pasted 10 characters or more into an answer, outside the tasks."),
+    "absence": _("Left the tab for 2 minutes or more in the middle of a step."),
+    "over_quota": _("Came back after their place had been freed."),
+    "gap": _("Some of the browser's events have not arrived."),
+}
 
 
 def flags_of(study: Study, kind: str) -> dict[int, list[str]]:
@@ -30,7 +39,11 @@ def flags_of(study: Study, kind: str) -> dict[int, list[str]]:
 def stored_flags(study: Study, kind: str) -> dict[int, list[str]]:
     """The same in one query, as of the last reading of the log, which is made every minute."""
     rows = study.participants.filter(kind=kind).values_list("pk", "conduct__flags", "over_quota")
-    return {pk: [*(flags or []), *["over_quota"] * over_quota] for pk, flags, over_quota in rows}
+    return {pk: all_flags(flags or [], over_quota) for pk, flags, over_quota in rows}
+
+
+def all_flags(from_log: list[str], over_quota: bool) -> list[str]:
+    return [*from_log, "over_quota"] if over_quota else from_log
 
 
 def apply_exclusion_rules(study: Study) -> None:

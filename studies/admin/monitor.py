@@ -1,0 +1,30 @@
+"""A study's Monitor."""
+
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from studies.admin.kinds import kind_choice
+from studies.admin.workspace import workspace_view
+from studies.design.counterbalancing import Design
+from studies.models import Study
+from studies.monitoring.flags import LABELS, MEANINGS, stored_flags
+from studies.monitoring.overview import COUNTS, counts_by_cell, failures, stages
+
+
+@workspace_view("monitor")
+def monitor(request: HttpRequest, study: Study) -> HttpResponse:
+    choice = kind_choice(request, study)
+    kind, design = choice["kind"], Design.of(study)
+    cells = counts_by_cell(design, kind)
+    raised = Counter(name for flags in stored_flags(study, kind).values() for name in flags)
+    context = {
+        "cells": cells,
+        "totals": {name: sum(cell.counts[name] for cell in cells) for name in COUNTS},
+        "tallies": dict(study.tallies.filter(kind=kind).values_list("what", "count")),
+        "stages": stages(design, kind),
+        "failures": failures(design, kind),
+        "flags": [(name, label, MEANINGS[name], raised[name]) for name, label in LABELS.items()],
+    }
+    return TemplateResponse(request, "admin/workspace/monitor.html", choice | context)

@@ -1,0 +1,126 @@
+"""What the Monitor shows. Times are pooled over conditions: nothing here is an outcome."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from statistics import median
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Q
+from django.utils.translation import gettext_lazy as _
+
+from studies.design.counterbalancing import Design
+from studies.design.itinerary import StepKind, plan_steps, plan_trials
+from studies.models import Conduct, Participant, Study
+from studies.models.participant import HOLDS_A_SLOT
+from studies.monitoring.conduct import stage_of
+
+Status = Participant.Status
+STAGES = {
+    StepKind.ONBOARDING: _("Onboarding"),
+    StepKind.EXPECTATION: _("Expectations and known items"),
+    StepKind.INSTRUCTIONS: _("Instructions"),
+    StepKind.TASK: _("Task"),
+    StepKind.REVIEW: _("What they knew already"),
+    StepKind.PREFERENCE: _("Final preference"),
+}
+# Each person is in exactly one of these.
+COUNTS = {
+    "completed": HOLDS_A_SLOT & Q(status=Status.COMPLETED),
+    "active": HOLDS_A_SLOT & Q(status=Status.ACTIVE),
+    "dropped": Q(status=Status.DROPPED, exclusion=""),
+    "screened_out": Q(status=Status.SCREENED_OUT, exclusion=""),
+    "extra": Q(status__in=[Status.ACTIVE, Status.COMPLETED], over_quota=True, exclusion=""),
+    "excluded": ~Q(exclusion=""),
+}
+MOST_ERRORS = 20
+
+
+class CellCount(NamedTuple):
+    stratum: str
+    number: int
+    conditions: str
+    tasks: str
+    counts: dict[str, int]
+
+
+@dataclass
+class Stage:
+    label: Any
+    seconds: list[float] = field(default_factory=list)
+    active: int = 0
+    dropped: int = 0
+
+    @property
+    def median(self) -> float | None:
+        return median(self.seconds) if self.seconds else None
+
+
+class Failure(NamedTuple):
+    condition: str
+    message: str
+    times: int
+    last: datetime
+
+
+def counts_by_cell(design: Design, kind: str) -> list[CellCount]:
+    """Every cell of every stratum, the empty ones too."""
+    study = design.study
+    people = study.participants.filter(kind=kind).order_by().values("stratum", "cell")
+    rows = people.annotate(**{name: Count("pk", filter=rule) for name, rule in COUNTS.items()})
+    counted = {(row.pop("stratum"), row.pop("cell")): row for row in rows}
+    planned = [(name, cell) for name in study.strata or [""] for cell in range(len(design.cells))]
+    nobody = dict.fromkeys(COUNTS, 0)
+    return [
+        CellCount(stratum, cell + 1, *described(design, cell), counted.get((stratum, cell), nobody))
+        for stratum, cell in dict.fromkeys([*planned, *counted])
+    ]
+
+
+def described(design: Design, cell: int) -> tuple[str, str]:
+    # A pilot's cell may be gone from a design that was changed afterwards.
+    blocks = design.blocks(cell) if cell < len(design.cells) else []
+    conditions = [" | ".join(condition.name for condition in block.conditions) for block in blocks]
+    if design.study.order == Study.Order.RANDOM:
+        return ", ".join(sorted(conditions)), ""
+    return " → ".join(conditions), ", ".join(task.name for block in blocks for task in block.tasks)
+
+
+def stages(design: Design, kind: str) -> list[Stage]:
+    """In the order in which people first meet them."""
+    study = design.study
+    labels: dict[str, Any] = {
+        f"questionnaire:{pk}": name for pk, name in study.questionnaires.values_list("pk", "name")
+    }
+    labels |= {str(name): label for name, label in STAGES.items()}
+    planned = [stage_of(step.stored()) for step in plan_steps(study, plan_trials(design, 0, 0))]
+    found = {name: Stage(label) for name, label in labels.items()}
+    people = study.participants.filter(kind=kind)
+    for seconds in Conduct.objects.filter(participant__in=people).values_list("seconds", flat=True):
+        for name, took in seconds:
+            if name in found:
+                found[name].seconds.append(took)
+    unfinished = people.filter(status__in=[Status.ACTIVE, Status.DROPPED])
+    for itinerary, step, status in unfinished.values_list("itinerary", "step", "status"):
+        if stage := found.get(stage_of(itinerary[step])):
+            stage.active += status == Status.ACTIVE
+            stage.dropped += status == Status.DROPPED
+    met = [name for name, stage in found.items() if stage.seconds or stage.active or stage.dropped]
+    return [found[name] for name in dict.fromkeys(planned + met) if name in found]
+
+
+def failures(design: Design, kind: str) -> list[Failure]:
+    """The commonest errors of the test systems."""
+    people = design.study.participants.filter(kind=kind)
+    names = {condition.pk: condition.name for condition in design.conditions}
+    times: Counter[tuple[str, str]] = Counter()
+    last: dict[tuple[str, str], float] = defaultdict(float)
+    for errors in Conduct.objects.filter(participant__in=people).values_list("errors", flat=True):
+        for condition, message, at in errors:
+            key = names[condition], message
+            times[key] += 1
+            last[key] = max(last[key], at)
+    return [
+        Failure(*key, count, datetime.fromtimestamp(last[key], UTC))
+        for key, count in times.most_common(MOST_ERRORS)
+    ]
