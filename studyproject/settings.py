@@ -134,6 +134,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 # Tasks that the sweep starts, and the seconds between their runs.
 SEEKLAB_SCHEDULE = {
+    "evaluation.online.tasks.refresh_experiments": 900,
     "studies.systems.tasks.discard_abandoned_uploads": 86_400,
     "studies.tasks.tidy_studies": 60,
 }

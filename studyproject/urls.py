@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("studies.participation.urls")),
     path("admin/workspace/<int:pk>/", include("evaluation.admin.urls")),
     path("admin/", admin.site.urls),
+    path("live/", include("studies.live.urls")),
     path("language/", include("django.conf.urls.i18n")),
     path("health", health),
     path("", RedirectView.as_view(pattern_name="admin:index")),

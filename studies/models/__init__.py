@@ -3,6 +3,7 @@
 from studies.models.answers import Answer, Familiarity, KnownItem, Preference, SampledItem
 from studies.models.collection import Collection, Item, Judgement, Topic
 from studies.models.design import Condition, Task
+from studies.models.experiment import Arm, Experiment, ExperimentAnalysis, Visitor, VisitorEvent
 from studies.models.job import Job
 from studies.models.log import Event, Listing
 from studies.models.participant import Conduct, Invitation, OutsideId, Participant, Tally, Trial
@@ -13,12 +14,15 @@ from studies.models.system import AllowedHost, System
 __all__ = [
     "AllowedHost",
     "Answer",
+    "Arm",
     "Ask",
     "Collection",
     "Condition",
     "Conduct",
     "Ending",
     "Event",
+    "Experiment",
+    "ExperimentAnalysis",
     "Familiarity",
     "Invitation",
     "Item",
@@ -39,4 +43,6 @@ __all__ = [
     "Task",
     "Topic",
     "Trial",
+    "Visitor",
+    "VisitorEvent",
 ]

@@ -1,0 +1,1 @@
+"""Live experiments: visitors' measurements, and what they show."""

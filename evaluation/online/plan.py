@@ -1,0 +1,30 @@
+"""What the analysis needs to know of an experiment."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from evaluation.measures.live import live_measures
+from evaluation.measures.registry import Measure
+
+
+@dataclass(frozen=True)
+class Plan:
+    # By arm, the control first.
+    weights: Mapping[str, int]
+    planned_visitors: int
+    primary: Sequence[str] = ()
+    guard_rails: Sequence[str] = ()
+    interleaves: bool = False
+    window_seconds: float = 86_400
+    conversions: Sequence[str] = ("purchase",)
+    # When it ran, as (start, end). Events outside these are not used.
+    periods: Sequence[tuple[float, float]] = ((0, math.inf),)
+    survey: str = ""
+    survey_share: float = 1
+
+    @property
+    def measures(self) -> list[Measure]:
+        if self.interleaves:
+            return [m for m in live_measures() if m.needs == ("interleaving",)]
+        return [m for m in live_measures() if m.needs in ((), (self.survey,))]

@@ -1,0 +1,206 @@
+"""Queries and events in the form of User Behavior Insights (UBI) 1.3.
+
+Only the fields that measures need are read; the rest, where addresses and user agents may hide,
+is dropped. The published schema is not applied, since it rejects its own standard action names.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from studies.errors import InputError
+from studies.formats.records import Record, read_records
+from studies.formats.text import quoted
+
+ID_CHARACTERS = 256
+QUERY_CHARACTERS = 1_000
+RESULTS = 1_000
+DAY_MS = 86_400_000
+ANSWERS = {"satisfaction": range(1, 6), "trust": range(1, 6), "known": range(2)}
+UNSTORABLE = re.compile("[\0\n\ud800-\udfff]")
+
+
+class Kind(IntEnum):
+    EXPOSURE = 0
+    QUERY = 1
+    SEEN = 2
+    CLICK = 3
+    DWELL = 4
+    ANSWER = 5
+    ACTION = 6
+
+
+KINDS = {
+    "exposure": Kind.EXPOSURE,
+    "impression": Kind.SEEN,
+    "view": Kind.SEEN,
+    "click": Kind.CLICK,
+    "dwell": Kind.DWELL,
+    "answer": Kind.ANSWER,
+}
+
+
+class Entry(NamedTuple):
+    client: str
+    kind: Kind
+    at: float | None
+    arm: str | None
+    query: str | None
+    items: str | None = None
+    teams: str | None = None
+    rank: int | None = None
+    value: float | None = None
+    text: str | None = None
+
+
+def read_entry(record: Any, arm_attribute: str) -> Entry:
+    """An event has an `action_name`; anything else is a query."""
+    if not isinstance(record, dict):
+        raise InputError("expected a JSON object.")
+    if "action_name" in record:
+        return _event(record, arm_attribute)
+    if "user_query" in record:
+        return _query(record, arm_attribute)
+    raise InputError("an event needs an action_name, and a query needs a user_query.")
+
+
+def read_log(path: Path) -> Iterator[Record]:
+    """The records of a file: JSON Lines, an array, a batch, or an export from OpenSearch."""
+    expected = ["action_name", "user_query", "queries", "events", "_source", "hits"]
+    for record in read_records(path, None, expected):
+        for values in _unpacked(record.values):
+            yield record._replace(values=values)
+
+
+def _unpacked(values: Any) -> Iterator[Any]:
+    if isinstance(values, list):
+        for entry in values:
+            yield from _unpacked(entry)
+    elif not isinstance(values, dict) or "action_name" in values or "user_query" in values:
+        yield values
+    elif wrappers := [name for name in ("hits", "_source", "queries", "events") if name in values]:
+        yield from _unpacked([values[name] for name in wrappers])
+    elif list(values) not in (["index"], ["create"]):
+        yield values
+
+
+def identifier(value: Any, name: str) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
+        raise InputError(f"{name} is missing, or is not text.")
+    text = str(value)
+    if len(text) > ID_CHARACTERS or UNSTORABLE.search(text):
+        raise InputError(f"{name} must be one line of at most {ID_CHARACTERS} characters.")
+    return text
+
+
+def identifiers(values: Any, name: str) -> list[str]:
+    if not isinstance(values, list) or len(values) > RESULTS:
+        raise InputError(f"{name} must be a list of at most {RESULTS:,} ids.")
+    return [identifier(value, f"an id in {name}") for value in values]
+
+
+def query_words(value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError('user_query must be text. Send "" for recommendations.')
+    return " ".join(UNSTORABLE.sub(" ", value[:QUERY_CHARACTERS]).casefold().split())
+
+
+def _query(record: dict[str, Any], arm_attribute: str) -> Entry:
+    attributes = _mapping(record, "query_attributes")
+    query, stamp = _optional(record, "query_id"), record.get("timestamp")
+    if query is None and stamp is None:
+        raise InputError("a query needs a query_id or a timestamp, or a repeat could not be told.")
+    hits, teams = record.get("query_response_hit_ids"), attributes.get("teams")
+    results = None if hits is None else identifiers(hits, "query_response_hit_ids")
+    if teams is not None and not (
+        isinstance(teams, str) and len(teams) == len(results or ()) and set(teams) <= set("ab-")
+    ):
+        raise InputError('teams must hold one letter for each result: "a", "b" or "-".')
+    at = None if stamp is None else _time(stamp)
+    return Entry(
+        client=identifier(record.get("client_id"), "client_id"),
+        kind=Kind.QUERY,
+        at=at,
+        arm=_optional(attributes, arm_attribute),
+        query=query or f"at {at}",
+        items=None if results is None else "\n".join(results),
+        teams=teams,
+        value=_number(attributes, "response_ms", 0, DAY_MS),
+        text=query_words(record["user_query"]),
+    )
+
+
+def _event(record: dict[str, Any], arm_attribute: str) -> Entry:
+    action = identifier(record["action_name"], "action_name").casefold()
+    kind = KINDS.get(action, Kind.ACTION)
+    attributes = _mapping(record, "event_attributes")
+    rank = _number(_mapping(attributes, "position"), "ordinal", 1, 1_000_000)
+    if rank is not None and not rank.is_integer():
+        raise InputError("ordinal must be a whole number.")
+    arm = text = value = None
+    if kind == Kind.EXPOSURE:
+        arm = identifier(attributes.get(arm_attribute), f"event_attributes.{arm_attribute}")
+    elif kind == Kind.DWELL:
+        value = _number(attributes, "dwell_ms", 0, DAY_MS)
+    elif kind == Kind.ACTION:
+        text, value = action, _number(attributes, "value", -1e12, 1e12)
+    elif kind == Kind.ANSWER:
+        text, value = _optional(attributes, "question"), _number(attributes, "value", 0, 5)
+        if value not in ANSWERS.get(text or "", ()):
+            raise InputError(
+                'an answer needs the question "satisfaction" or "trust" with a value from 1 to 5, '
+                'or "known" with 0 or 1.'
+            )
+    return Entry(
+        client=identifier(record.get("client_id"), "client_id"),
+        kind=kind,
+        at=_time(record.get("timestamp")),
+        arm=arm,
+        query=_optional(record, "query_id"),
+        items=_optional(_mapping(attributes, "object"), "object_id"),
+        rank=None if rank is None else int(rank),
+        value=value,
+        text=text,
+    )
+
+
+def _mapping(record: dict[str, Any], name: str) -> dict[str, Any]:
+    value = record.get(name) or {}
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be a JSON object.")
+    return value
+
+
+def _optional(record: dict[str, Any], name: str) -> str | None:
+    value = record.get(name)
+    return None if value in (None, "") else identifier(value, name)
+
+
+def _number(record: dict[str, Any], name: str, least: float, most: float) -> float | None:
+    value = record.get(name)
+    if value in (None, ""):
+        return None
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not least <= number <= most:
+        raise InputError(f"{name} is {quoted(value)}. Expected {least:,.0f} to {most:,.0f}.")
+    return number
+
+
+def _time(stamp: Any) -> float:
+    """ISO 8601, taken as UTC if it has no zone; or milliseconds since 1970, as OpenSearch has."""
+    text = str(stamp)
+    if re.fullmatch("[0-9]{13}", text):
+        return int(text) / 1000
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        found = "is missing" if stamp is None else f"{quoted(stamp)} is not a time"
+        raise InputError(f"the timestamp {found}. Write it as 2026-05-16T12:34:56.789Z.") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -1,0 +1,1 @@
+"""A/B and interleaving tests on the researcher's own site."""

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+from celery import shared_task
+from django.core.files.storage import default_storage
+
+from studies.jobs.runner import JobTask, report_progress
+from studies.live.intake import import_log
+from studies.live.lifecycle import delete_with_data, request_analysis
+from studies.models import Experiment
+
+
+@shared_task(base=JobTask)
+def import_upload(experiment_id: int, name: str) -> None:
+    """The upload holds visitors' own ids, so it is not kept, whatever the outcome."""
+    try:
+        experiment = Experiment.objects.get(pk=experiment_id)
+        report_progress(1, import_log(experiment, Path(default_storage.path(name))))
+    finally:
+        default_storage.delete(name)
+    request_analysis(experiment)
+
+
+@shared_task(base=JobTask)
+def delete_experiment(experiment_id: int) -> None:
+    for experiment in Experiment.objects.filter(pk=experiment_id):
+        delete_with_data(experiment)
