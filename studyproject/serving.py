@@ -1,10 +1,8 @@
 """The web server and the workers, run together and restarted if they die."""
 
-import os
 import signal
 import socket
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -82,14 +80,3 @@ def wait_until_listening(host: str, port: int, alive: Callable[[], bool]) -> Non
         else:
             return
     raise InputError("The web server stopped as it started. Its error is above.")
-
-
-def end_with_parent(end: Callable[[], object] = lambda: os._exit(0)) -> None:
-    """The parent holds our standard input open, so its end, however abrupt, closes it."""
-
-    def watch() -> None:
-        while os.read(0, 1024):
-            pass
-        end()
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -127,10 +127,16 @@ const showRound = () => (round ? load(round) : request({ cause: "round" }));
 
 /** After a reload, the lists come back as they were served. */
 export async function restoreLists() {
-  history.replaceState({ ...history.state, reading: false }, "");
+  // A query sent before this script had loaded arrives in the address.
+  const early = new URLSearchParams(location.search).get("query");
+  history.replaceState({ ...history.state, reading: false }, "", location.pathname);
   for (const [atPage, sequence] of chat ? state.requests : state.requests.slice(-1)) {
     await load([atPage, sequence]);
   }
   if (!state.requests.length && ["browse", "judge"].includes(state.interface)) await showRound();
   if (showing && !chat) history.replaceState({ ...history.state, showing }, "");
+  if (early && box) {
+    box.value = early;
+    $("#search").requestSubmit();
+  }
 }

@@ -1,9 +1,5 @@
-import multiprocessing
 import os
-import signal
-import threading
 from argparse import ArgumentParser
-from multiprocessing.connection import wait
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -11,20 +7,8 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from studyproject.lifeline import end_with_parent, load_site
 from studyproject.management.commands.serve import add_address
-from studyproject.serving import end_with_parent
-
-
-def load_site(target: str) -> Any:
-    """Runs in each server process, which must not keep the port once its parent is killed."""
-    from studyproject.wsgi import application
-
-    def watch(parent: Any) -> None:
-        wait([parent.sentinel])
-        os._exit(0)
-
-    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
-    return application
 
 
 class Command(BaseCommand):
@@ -35,8 +19,7 @@ class Command(BaseCommand):
         add_address(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        end_with_parent(lambda: signal.raise_signal(signal.SIGTERM))
-        Granian(
+        server = Granian(
             "studyproject.wsgi:application",
             address=host,
             port=port,
@@ -48,4 +31,6 @@ class Command(BaseCommand):
             respawn_failed_workers=True,
             workers_kill_timeout=3,
             log_level=LogLevels.error,
-        ).serve(target_loader=load_site)
+        )
+        end_with_parent(server.signal_handler_interrupt)
+        server.serve(target_loader=load_site)

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from studies.jobs.queue import sweep
 from studyproject.celery import app
-from studyproject.serving import end_with_parent
+from studyproject.lifeline import end_with_parent
 
 
 def keep_sweeping() -> None:

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from studyproject.backups import back_up
+
+
+class Command(BaseCommand):
+    help = "Write the database and the stored files to one zip file. The site may be running."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        back_up(file)
+        self.stdout.write(f"Wrote {file}. It holds participants' data and keys: keep it private.")

@@ -1,0 +1,32 @@
+import pytest
+
+from studies.design.display import Given, is_shown, parse_condition, passes
+from studies.errors import InputError
+
+ANSWERS = {"role": Given(2, ["PhD student"]), "age": Given(30), "skipped": Given()}
+
+
+@pytest.mark.parametrize(
+    ("condition", "shown"),
+    [
+        ("", True),
+        ('role = "phd student"', True),
+        ("role != Librarian and age>=18", True),
+        ("age < 18 and role = 2 or age = 30", True),
+        ("age = 30 and age < 18 OR role = Librarian", False),
+        ("skipped != No", False),
+        ("never_asked != No", False),
+    ],
+)
+def test_conditions(condition, shown):
+    assert is_shown(condition, ANSWERS) is shown
+
+
+@pytest.mark.parametrize("text", ["role = PhD student", "age > old", "age", "age = 3 and"])
+def test_unreadable_conditions_are_refused(text):
+    with pytest.raises(InputError):
+        parse_condition(text)
+
+
+def test_a_check_passes_inside_all_its_bounds():
+    assert [passes([">= 18", "< 65"], Given(age)) for age in (17, 18, 65)] == [False, True, False]

@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+import pytest
+from celery import shared_task
+from django.utils import timezone
+
+from studies.errors import InputError
+from studies.jobs.queue import MOST_ATTEMPTS, enqueue, sweep
+from studies.jobs.runner import JobTask, report_progress
+from studies.models import Job
+
+pytestmark = pytest.mark.django_db
+calls = []
+
+
+@shared_task(base=JobTask)
+def note(word, fail_once=False, lose_lease=False):
+    calls.append(word)
+    report_progress(0.5, "half way")
+    if lose_lease:
+        Job.objects.update(attempts=2)
+    if fail_once and len(calls) == 1:
+        raise InputError("books.csv, line 3: no id.")
+
+
+@pytest.fixture(autouse=True)
+def fresh(settings):
+    calls.clear()
+    settings.SEEKLAB_SCHEDULE = {}
+
+
+def test_a_message_delivered_twice_runs_the_job_once():
+    job = enqueue(note.name, word="a")
+    note(job.pk), note(job.pk)
+    job.refresh_from_db()
+    assert (calls, job.state, job.progress) == (["a"], "done", 1)
+
+
+def test_a_key_is_queued_once():
+    assert enqueue(note.name, key="k", word="a") == enqueue(note.name, key="k", word="b")
+
+
+def test_a_failed_job_shows_its_cause_and_can_be_run_again(client, researcher, run_jobs):
+    job = enqueue(note.name, owner=researcher, word="a", fail_once=True)
+    run_jobs(allow_failure=True)
+    client.force_login(researcher)
+    assert "books.csv, line 3: no id." in client.get("/admin/studies/job/").text
+    client.post("/admin/studies/job/", {"action": "run_failed_again", "_selected_action": job.pk})
+    run_jobs()
+    assert (calls, Job.objects.get().state) == (["a", "a"], "done")
+
+
+@pytest.mark.parametrize(
+    ("seconds_left", "attempts", "state"),
+    [(-1, 1, "queued"), (10, 1, "running"), (-1, MOST_ATTEMPTS, "failed")],
+)
+def test_the_sweep_takes_back_expired_leases(seconds_left, attempts, state):
+    enqueue(note.name, word="a")
+    expiry = timezone.now() + timedelta(seconds=seconds_left)
+    Job.objects.update(state="running", attempts=attempts, expires_at=expiry)
+    sweep()
+    assert Job.objects.get().state == state
+
+
+def test_a_worker_that_lost_its_lease_does_not_finish_the_job():
+    note(enqueue(note.name, word="a", lose_lease=True).pk)
+    assert Job.objects.get().state == "running"
+
+
+def test_a_scheduled_task_is_started_once_a_period(settings, run_jobs):
+    settings.SEEKLAB_SCHEDULE = {"studies.tasks.tidy_studies": 10**9}
+    sweep(), run_jobs(), sweep()
+    assert list(Job.objects.values_list("state", flat=True)) == ["done"]
