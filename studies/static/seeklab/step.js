@@ -17,7 +17,10 @@ function saveDraft() {
 function restoreDraft() {
   const draft = new Map(store.get(draftKey) ?? []);
   for (const field of fields()) {
-    if (draft.has(nameOf(field))) field[isTicked(field) ? "checked" : "value"] = draft.get(nameOf(field));
+    // What was typed before this script had loaded is newer than the draft.
+    const typed = !isTicked(field) && field.value && field.value !== field.defaultValue;
+    if (typed || !draft.has(nameOf(field))) continue;
+    field[isTicked(field) ? "checked" : "value"] = draft.get(nameOf(field));
   }
 }
 
@@ -51,11 +54,10 @@ for (const key of store.keys()) {
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 if (form) {
-  if ("answered" in form.dataset) {
-    saveDraft();
-    // So that a reload asks for the page, and not whether to send the form again.
-    history.replaceState(history.state, "", location.href);
-  } else restoreDraft();
+  // After a refused form, a reload is to ask for the page, and not whether to send it again.
+  if ("answered" in form.dataset) history.replaceState(history.state, "", location.href);
+  else restoreDraft();
+  saveDraft();
   form.addEventListener("input", () => queueMicrotask(saveDraft));
   form.addEventListener("submit", (event) => {
     event.preventDefault();

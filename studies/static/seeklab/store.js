@@ -4,6 +4,9 @@ import { localStore } from "./outbox.js";
 
 const kept = { ...history.state?.kept };
 let saving = null;
+// Safari refuses more than 100 writes to the history in ten seconds.
+let allowance = 40;
+setInterval(() => (allowance = Math.min(allowance + 1, 40)), 250);
 
 function save() {
   saving = null;
@@ -11,13 +14,13 @@ function save() {
 }
 
 function saveSoon() {
-  // Browsers limit how often the history may be written.
-  saving ??= setTimeout(save, 300);
+  if (saving) return;
+  saving = setTimeout(save, allowance > 0 ? 0 : 300);
+  allowance = Math.max(allowance - 1, 0);
 }
 
 addEventListener("popstate", save);
 addEventListener("beforeunload", () => saving && save());
-addEventListener("pagehide", () => saving && save());
 
 export const store = {
   keys: () => [...localStore.keys(), ...Object.keys(kept)],
