@@ -1,5 +1,7 @@
 """The items that a system searches or recommends, with their topics and judgements."""
 
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -22,6 +24,11 @@ class Collection(Owned):
     index = models.CharField(max_length=200, blank=True, editable=False)
     interactions = models.CharField(max_length=200, blank=True, editable=False)
     interaction_count = models.PositiveIntegerField(_("interactions"), default=0, editable=False)
+
+    items: "models.Manager[Item]"
+    topics: "models.Manager[Topic]"
+    judgements: "models.Manager[Judgement]"
+    systems: Any
 
     class Meta:
         verbose_name = _("collection")

@@ -29,6 +29,10 @@ class System(Owned):
     # Processes keep a loaded system for as long as this stays the same.
     version = models.UUIDField(default=uuid4, editable=False)
 
+    collection_id: int | None
+    base_id: int | None
+    other_id: int | None
+
     class Meta:
         verbose_name = _("system")
         verbose_name_plural = _("systems")

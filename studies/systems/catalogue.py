@@ -1,5 +1,6 @@
 """A collection apart from any tested system: browsing it, finding a title, drawing a sample."""
 
+import re
 from collections import Counter
 from functools import lru_cache
 from random import Random
@@ -16,6 +17,7 @@ from studies.systems.protocol import Hit, Request, TestSystem
 from studies.systems.search import Search, index_of
 
 TYPED_CHARACTERS = 200
+SUBTITLE = re.compile("[(:;（：]")
 SHORTLIST = 100
 LEAST_LIKENESS = 55
 # A sample is drawn from this many times as many items.
@@ -56,7 +58,10 @@ def _likeness(typed: str, hit: Hit) -> float:
     bare = " ".join(word for word in typed.split() if word not in extra)
     if not bare:
         return LEAST_LIKENESS
+    # People leave out subtitles and what stands in brackets.
+    main = _plain(SUBTITLE.split(hit.title)[0])
     whole = max(fuzz.ratio(bare, title), fuzz.token_sort_ratio(bare, title))
+    whole = max(whole, 0.9 * fuzz.token_sort_ratio(bare, main) + 0.1 * whole)
     part = max(fuzz.partial_ratio(bare, title), fuzz.token_set_ratio(bare, title))
     # A short title is found inside almost anything that was typed.
     part *= min(1, len(title) / len(bare)) ** 0.5

@@ -36,7 +36,7 @@ class Dense:
         _require_extra(SystemFailure)
         assert parts.folder
         self.index = index_of(parts.row.collection)
-        self.encoder = Encoder(parts.folder, parts.settings["pooling"])
+        self.encoder = Encoder(parts.folder, parts.settings["pooling"], threads=1)
         self.prefix = parts.settings["query_prefix"]
         self.keys: list[str] = json.loads((parts.folder / "keys.json").read_text())
         vectors = np.memmap(parts.folder / "vectors", np.float32, "r")
@@ -59,7 +59,8 @@ def build(row: System, settings: dict[str, Any], folder: Path) -> None:
     _require_extra(InputError)
     assert row.collection
     fetch_model(settings["model"], folder)
-    encoder, documents = Encoder(folder, settings["pooling"]), stored_documents(row.collection)
+    encoder = Encoder(folder, settings["pooling"], threads=0)
+    documents = stored_documents(row.collection)
     keys: list[str] = []
     with (folder / "vectors").open("wb") as vectors:
         while batch := list(islice(documents, 256)):

@@ -37,7 +37,7 @@ def fetch_model(name: str, folder: Path) -> None:
 
 
 class Encoder:
-    def __init__(self, folder: Path, pooling: str) -> None:
+    def __init__(self, folder: Path, pooling: str, threads: int) -> None:
         import onnxruntime
         from tokenizers import Padding, Tokenizer, Truncation
 
@@ -46,7 +46,7 @@ class Encoder:
         tokenizer.truncation, tokenizer.padding = Truncation(MOST_TOKENS), Padding()
         self.tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Other participants need the other cores.
+        options.intra_op_num_threads = threads  # 0 takes every core
         self.session = onnxruntime.InferenceSession(
             str(folder / "model.onnx"), options, ["CPUExecutionProvider"]
         )

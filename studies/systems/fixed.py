@@ -85,7 +85,7 @@ class FixedForm(forms.Form):
         label=_("One list for each"),
         choices={"topic": _("topic"), "participant": _("participant")},
         initial="topic",
-        help_text=_("What the file's first column names: a task's topic id, or a participant."),
+        help_text=_("What the first column holds: tasks' topic ids, or P001, P002 and so on."),
     )
 
 

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studies.models import Condition, Study, System
+from studies.systems import search
 from studies.systems.registry import KINDS
 from tests.fixtures.collections import make_collection, make_search, make_system
 
@@ -75,6 +78,24 @@ def test_only_the_team_changes_under_a_launched_study(client, shelf, researcher,
     assert "A launched study uses" in page.text
     client.post(f"{SYSTEMS}{base.pk}/delete/", {"post": "yes"})
     assert System.objects.count() == 2
+
+
+def test_a_key_can_be_renewed_under_a_launched_study_and_is_never_shown(
+    client, shelf, researcher, monkeypatch
+):
+    monkeypatch.setattr(search, "KIND", replace(search.KIND, secret="From the service."))
+    row = make_search(shelf, owner=researcher)
+    study = Study.objects.create(title="Running", slug="running", revision=1)
+    Condition.objects.create(study=study, name="only", system=row)
+
+    def stored_after(**data):
+        change = f"{SYSTEMS}{row.pk}/change/"
+        pages = client.post(change, data | {"owner": researcher.pk}).text + client.get(change).text
+        assert "sk-private" not in pages + client.get(f"{SYSTEMS}{row.pk}/history/").text
+        return System.objects.get().secret
+
+    assert stored_after(new_secret="sk-private") == stored_after() == "sk-private"
+    assert stored_after(forget_secret="on") == ""
 
 
 def test_analysts_look_and_outsiders_do_not(client, shelf, researcher, django_user_model):

@@ -127,6 +127,12 @@ def test_titles_are_matched_forgivingly(books, small):
     assert [hit.item for hit in title_candidates(small, "红楼猛")] == ["c"]
 
 
+def test_a_title_is_found_without_its_subtitle(db):
+    titles = ["Seven Up! (1964)", "Seven (a.k.a. Se7en) (1995)", "Seven Pounds (2008)"]
+    films = make_collection([{"id": n, "title": title} for n, title in enumerate(titles)])
+    assert title_candidates(films, "seven")[0].title == titles[1]
+
+
 def test_more_like_this_shares_a_subject(books):
     hits = catalogue(books).respond(Request(similar_to="moby-dick", limit=5)).hits
     assert "moby-dick" not in [hit.item for hit in hits]

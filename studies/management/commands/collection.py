@@ -1,6 +1,7 @@
 import csv
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,7 @@ class Command(BaseCommand):
         check_topics(None, encoding, options)
         chosen = {name: options[name] for name in (*EXTRAS, "description", "number_topics")}
         with temporary_worker():
+            await_interrupted(name)
             job = import_collection(path, name, mapping=mapping, encoding=encoding, **chosen)
             try:
                 finish(job)
@@ -138,6 +140,15 @@ def check_topics(collection: Collection | None, encoding: str | None, options: A
     """Ahead of the job, so that the way out can be given as a flag."""
     paths = {role: options[role] for role in ("topics", "judgements") if options[role]}
     read_extras(paths, collection, options["number_topics"], encoding)
+
+
+def await_interrupted(name: str) -> None:
+    """An import that was cut short still has its job, which holds the name until it ends."""
+    for collection in Collection.objects.filter(name=name, index=""):
+        for job in Job.objects.filter(subject=collection.subject, finished_at=None):
+            say(f"Finishing the earlier import of “{name}” first.")
+            with suppress(InputError):
+                wait_for(job)
 
 
 def finish(job: Job) -> None:
