@@ -8,6 +8,6 @@ Transport.polling_interval = 0.05
 
 app = Celery("seeklab")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks(["studies", "studies.systems", "studies.live", "studies.simulation"])
+app.autodiscover_tasks(["studies", "studies.systems", "studies.live"])
 app.autodiscover_tasks(["evaluation", "evaluation.pipeline", "evaluation.online"])
 app.set_default()

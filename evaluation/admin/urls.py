@@ -2,12 +2,13 @@
 
 from django.urls import path
 
-from evaluation.admin import overview
+from evaluation.admin import overview, simulate
 from studies.admin import identities, monitor, participants, recruit
 
 app_name = "workspace"
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("simulate/", simulate.simulate, name="simulate"),
     path("recruit/", recruit.recruit, name="recruit"),
     path("recruit/links/", identities.links, name="links"),
     path("recruit/links/<int:link>/", identities.change_link, name="change_link"),

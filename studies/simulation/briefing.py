@@ -1,11 +1,14 @@
 """What simulated participants know beforehand. It says nothing of conditions or systems."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lxml import html
 
 from studies.collections.contents import most_popular
+from studies.design.presets import PRESETS
 from studies.models import Item, Judgement, Question, Study, Task, Topic
 from studies.simulation.browser import text_of
 from studies.templatetags.seeklab import markdown
@@ -52,23 +55,39 @@ class Briefing:
     # By the task's text as the page shows it.
     needs: dict[str, Need] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
+    # The keys of questions on which a good experience gives a low answer.
+    reversed: set[str] = field(default_factory=set)
     # The ranks of the most used items, where the collection has interactions.
     popular: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, study: Study) -> "Briefing":
         needs = [need_of(task, study.collection_id) for task in study.tasks.all()]
-        questions = Question.objects.filter(questionnaire__study=study)
+        rows = study.questionnaires.prefetch_related("questions")
+        questions = [question for row in rows for question in row.questions.all()]
         interactions = study.collection.interactions if study.collection else ""
         popular = most_popular(interactions, WELL_KNOWN) if interactions else []
         return cls(
             {need.text: need for need in needs},
-            {question.key: question for question in questions.select_related("questionnaire")},
+            {question.key: question for question in questions},
+            set(reversed_keys(questions)),
             {key: rank for rank, key in enumerate(popular)},
         )
 
     def need(self, text: str) -> Need:
         return self.needs.get(text) or Need(text, words_of(text))
+
+
+def reversed_keys(questions: list[Question]) -> Iterator[str]:
+    """A preset reverses items by their number, and on some a high score is a bad one."""
+    numbers: Counter[tuple[int, str]] = Counter()
+    for question in questions:
+        scale = question.questionnaire_id, question.scale
+        numbers[scale] += 1
+        preset = PRESETS.get(question.scale.lower())
+        turned = question.reverse or (preset is not None and numbers[scale] in preset.reverse)
+        if turned != (preset is not None and preset.better == "lower"):
+            yield question.key
 
 
 def need_of(task: Task, collection: int | None) -> Need:

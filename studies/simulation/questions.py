@@ -53,7 +53,7 @@ def level_for(person: Person, question: Question, noise: float) -> float:
     else:
         level = 0.15 + 0.8 * fmean([met.quality for met in about] or [0.5]) + person.generosity
     level = min(max(level + noise, 0), 1)
-    return 1 - level if question.reverse else level
+    return 1 - level if question.key in person.briefing.reversed else level
 
 
 def experiences_for(person: Person, question: Question) -> list[Experience]:
