@@ -16,6 +16,7 @@ from django.views.decorators.csrf import csrf_exempt
 from studies.models import Participant, Study
 from studies.participation import limits
 from studies.participation.place import Place
+from studies.participation.statements import participant_with
 from studies.rate import RateLimit
 
 # Seconds by which a simulated participant's clock is ahead. Nobody else's is heeded.
@@ -32,9 +33,8 @@ def participant_view(
     @csrf_exempt
     @wraps(view)
     def with_participant(request: HttpRequest, token: str) -> HttpResponse:
-        try:
-            participant = Participant.objects.select_related("study").get(token=token)
-        except Participant.DoesNotExist:
+        participant = participant_with(token)
+        if participant is None:
             return gone(request)
         place = Place(participant, clock(request, participant))
         if not _rate.allows(participant.pk, place.now):

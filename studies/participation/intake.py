@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from studies.models import Event, Listing, Participant, Study, Trial
 from studies.participation import limits
+from studies.participation.statements import served_page
 from studies.writing import insert_new, writing
 
 Kind = Event.Kind
@@ -91,8 +92,9 @@ class Checker:
         if type(sequence) is not int or not 0 < sequence <= limits.EVENTS_PER_PAGE:
             raise Refusal("the sequence number is out of range")
         if page not in self.pages:
-            served = Event.objects.filter(participant=self.participant, page=page, sequence=0)
-            self.pages[page] = served.values_list("step", "trial", "at").get()
+            self.pages[page] = served_page(self.participant, page)
+        if self.pages[page] is None:
+            raise Refusal("no such page")
         step, trial, served_at = self.pages[page]
         elapsed = sent.get("t")
         at = served_at + elapsed / 1000 if is_number(elapsed) and elapsed >= 0 else self.now

@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import dataclass
 
-from django.db.models import F
 from django.utils import timezone
 
 from studies.design.itinerary import StepKind
@@ -11,6 +10,7 @@ from studies.models import Ending, Event, Participant
 from studies.participation.intake import EventRow, store_events
 from studies.participation.place import Place
 from studies.participation.screens import Screen, screen_at
+from studies.participation.statements import leave_step, served_page, take_page_number
 from studies.writing import writing
 
 Status = Participant.Status
@@ -33,9 +33,7 @@ def begin_page(screen: Screen) -> int:
     place = screen.place
     participant = place.participant
     with writing():
-        row = Participant.objects.filter(pk=participant.pk)
-        row.update(pages=F("pages") + 1, active_at=timezone.now())
-        participant.pages = row.values_list("pages", flat=True).get()
+        participant.pages = take_page_number(participant)
         welcome_back(participant)
         screen.begin()
         trial = place.step.trial if place.step.kind == StepKind.TASK else None
@@ -48,8 +46,7 @@ def submit(screen: Screen, stamp: Stamp) -> bool:
     """Store the form and move on. False if it needs mending, and must be shown again."""
     place = screen.place
     participant = place.participant
-    served = Event.objects.filter(participant=participant, page=stamp.page, sequence=0)
-    page = served.values_list("step", "trial", "at").first()
+    page = served_page(participant, stamp.page)
     if page is None or page[0] != stamp.step:
         return True
     step, trial, served_at = page
@@ -59,9 +56,7 @@ def submit(screen: Screen, stamp: Stamp) -> bool:
     current = step == participant.step and place.step.kind != StepKind.END
     valid = current and screen.accepts(at)
     with writing():
-        row = Participant.objects.filter(pk=participant.pk, step=step)
-        # Of two submissions at once, only one finds the participant still at this step.
-        moved = valid and bool(row.update(step=step + 1, active_at=timezone.now()))
+        moved = valid and leave_step(participant, step)
         event = EventRow(stamp.page, stamp.sequence, step, trial, Event.Kind.SUBMIT, at)
         store_events(participant, [event._replace(value=int(moved))], place.now)
         if moved:
@@ -99,7 +94,7 @@ def finish(participant: Participant, status: str) -> None:
 
 def welcome_back(participant: Participant) -> None:
     """A drop-out may finish, but their slot was given up."""
-    dropped = Participant.objects.filter(pk=participant.pk, status=Status.DROPPED)
     if participant.status == Status.DROPPED:
+        dropped = Participant.objects.filter(pk=participant.pk, status=Status.DROPPED)
         dropped.update(status=Status.ACTIVE, over_quota=True)
         participant.status, participant.over_quota = Status.ACTIVE, True

@@ -32,7 +32,7 @@ TEMPLATES = {
 
 class Shown(NamedTuple):
     question: Question
-    points: list[tuple[int, str]]
+    points: tuple[tuple[int, str], ...]
 
     @property
     def name(self) -> str:
@@ -117,7 +117,7 @@ class QuestionsForm(CrispyForm):
 
     def row(self, shown: Shown) -> dict[str, Any]:
         name, data = shown.name, self.data
-        own = [field for field in self.fields if field == name or field.startswith(f"{name}:")]
+        own = [field for field in self.errors if field == name or field.startswith(f"{name}:")]
         return {
             "question": shown.question,
             "name": name,
@@ -127,7 +127,7 @@ class QuestionsForm(CrispyForm):
             "other": data.get(f"{name}:other", ""),
             "not_applicable": bool(data.get(f"{name}:na")),
             "ranked": [(v, label, data.get(f"{name}:{v}", "")) for v, label in shown.points],
-            "errors": [error for field in own for error in self.errors.get(field, [])][:1],
+            "errors": [error for field in own for error in self.errors[field]][:1],
         }
 
     def clean(self) -> None:

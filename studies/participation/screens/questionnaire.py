@@ -1,8 +1,10 @@
 """One page of a questionnaire: which questions are shown, in what order, and their answers."""
 
 import random
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
+
+from crispy_forms.utils import render_crispy_form
 
 from studies.design.display import Given, is_shown, keys_in, passes
 from studies.design.itinerary import PagedQuestionnaire, questionnaires_of
@@ -58,7 +60,7 @@ class QuestionnaireScreen(Screen):
                 chance.shuffle(points)
             if not (groups and continues_matrix(groups[-1][-1].question, question)):
                 groups.append([])
-            groups[-1].append(Shown(question, points))
+            groups[-1].append(Shown(question, tuple(points)))
         if self.paged and self.paged.questionnaire.shuffle:
             for shuffled in [groups, *groups]:
                 chance.shuffle(shuffled)  # type: ignore[arg-type]
@@ -70,11 +72,18 @@ class QuestionnaireScreen(Screen):
 
     def context(self) -> dict[str, Any]:
         return {
-            "form": self.form,
+            "form": None if self.data is None else self.form,
+            "questions": self.drawn(),
             "questionnaire": self.paged.questionnaire if self.paged else None,
             "first_part": not self.place.step.part,
             "trial": self.place.trial if self.place.step.trial else None,
         }
+
+    def drawn(self) -> str:
+        if self.data is not None or not self.place.study.launched:
+            return render_crispy_form(self.form)
+        groups = tuple(tuple(group) for group in self.groups)
+        return blank_form(self.place.study.key, self.place.study.revision, groups)
 
     def save(self) -> None:
         participant, step = self.place.participant, self.place.step
@@ -87,6 +96,12 @@ class QuestionnaireScreen(Screen):
             place = (participant.pk, participant.step, question.pk, step.trial, step.block)
             rows.append((*place, passed, position, shown.order, *reply))
         insert_new(Answer, [*COLUMNS, "shown_order", *Reply._fields], rows)
+
+
+@lru_cache(maxsize=256)
+def blank_form(study: str, revision: int, groups: tuple[tuple[Shown, ...], ...]) -> str:
+    """The same for everyone who gets these questions in this order."""
+    return render_crispy_form(QuestionsForm(None, groups))
 
 
 def continues_matrix(previous: Question, question: Question) -> bool:

@@ -35,7 +35,7 @@ export function seal() {
   return sequence + 1;
 }
 
-log("viewport", { value: innerWidth });
+if (page === 1 || document.body.classList.contains("task")) log("viewport", { value: innerWidth });
 if (document.hidden) log("hidden");
 document.addEventListener("visibilitychange", () => log(document.hidden ? "hidden" : "visible"));
 document.addEventListener("paste", (event) => {
