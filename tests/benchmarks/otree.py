@@ -23,6 +23,7 @@ class OTree:
     def __init__(self, folder):
         self.folder = shutil.copytree(PROJECT, folder / "otree", copy_function=shutil.copyfile)
         self.folder.chmod(0o700)
+        (self.folder / "_static").mkdir()
 
     @contextmanager
     def serving(self):
