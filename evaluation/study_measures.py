@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from evaluation.measures import behaviour, recommended, registry, sessions, user_centred
 from evaluation.measures.scales import ScaleItem, Score, scores_of
 from studies.design.presets import PRESETS
-from studies.models import Ask, Condition, Question, Questionnaire, Study, System
+from studies.models import Condition, Question, Questionnaire, Study, System
 
 When, Kind = Questionnaire.When, Question.Kind
 MODULES = [module.__name__ for module in (user_centred, behaviour, sessions, recommended)]
@@ -90,12 +90,6 @@ def study_measures() -> list[registry.Measure]:
 def choosable_measures() -> list[registry.Measure]:
     """What Study.measures may name. The other behaviour measures come with every study."""
     return [m for m in study_measures() if m.function.__module__ != behaviour.__name__ or m.needs]
-
-
-def asks_of(measures: list[str]) -> list[str]:
-    """The value of Study.asks for these chosen measures."""
-    needs = {need for m in study_measures() if m.name in measures for need in m.needs}
-    return [ask for ask in Ask.values if ask in needs]
 
 
 def outcomes_of(study: Study) -> list[StudyOutcome]:

@@ -276,7 +276,7 @@ def _wins(trials: "Trials", sign: int) -> Values:
     results = trials.results
     credited = results[(results.opened | results.found) & (results.team != "")]
     credited = credited.drop_duplicates(["request", "item"])
-    lead = np.sign(2 * (credited.team == "other") - 1).groupby([credited.row, credited.request])
+    lead = (2 * (credited.team == "other") - 1).groupby([credited.row, credited.request])
     won = (np.sign(lead.sum()) == sign).groupby(level=0).sum()
     lacking = {"other_interface": ~trials.rows.interleaved}
     return Values(np.nan_to_num(trials.aligned(won)), lacking=lacking)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 of_a_trial = partial(measure, family="beyond-accuracy", level="trial")
 share = partial(of_a_trial, outcome="proportion")
-# Each is given, for every item of the catalogue, how many of the condition's `people` were shown it.
+# Each is given, for every item of the catalogue, how many of a condition's `people` were shown it.
 of_a_condition = partial(measure, family="beyond-accuracy", level="condition", undefined="no_items")
 
 
@@ -78,16 +78,14 @@ def unexpectedness(trials: "Trials") -> Values:
 
 @of_a_trial(
     _("Intra-list similarity"),
-    _(
-        "How alike the items of a list are in their short columns, as a mean over the trial's lists."
-    ),
+    _("How alike a list's items are in their short columns, as a mean over the trial's lists."),
     formula="mean cosine similarity over a list's pairs",
     better="lower",
 )
 def intra_list_similarity(trials: "Trials") -> Values:
     lists = trials.lists[trials.lists.loaded & trials.lists.from_system]
     codes, distinct = lists["items"].factorize()
-    each = discovery.intra_list_similarity([text.split("\n") for text in distinct], trials.log.tags)
+    each = discovery.intra_list_similarity([text.split("\n") for text in distinct], trials.tags)
     defined = ~np.isnan(each[codes])
     total = trials.total(lists.row[defined], each[codes][defined])
     return Values(total, trials.total(lists.row, defined), "too_few_items")
@@ -104,7 +102,8 @@ def intra_list_similarity(trials: "Trials") -> Values:
 def popularity(trials: "Trials") -> Values:
     items, counts = trials.items, trials.setting.popularity
     listed = items[items.recommended]
-    total = trials.total(listed.row, [counts.get(item, 0) for item in listed["item"].tolist()])
+    each = [counts[item][0] if item in counts else 0 for item in listed["item"].tolist()]
+    total = trials.total(listed.row, each)
     lacking = {"no_interactions": not counts}
     return Values(total, trials.size(items.recommended), "no_items", lacking)
 

@@ -48,7 +48,7 @@ def novelty_ratio(trials: "Trials") -> Values:
     needs=("expected", "known"),
 )
 def relative_recall(trials: "Trials") -> Values:
-    lacking = trials.without_items | trials.without_expectation | trials.without_known
+    lacking = trials.without_items | trials.without_either
     return Values(trials.size(trials.items.relevant), trials.expected, lacking=lacking)
 
 
@@ -62,7 +62,7 @@ def relative_recall(trials: "Trials") -> Values:
     needs=("expected", "known"),
 )
 def recall_effort(trials: "Trials") -> Values:
-    return _effort(trials, trials.items.examined_when_obtained, trials.without_known)
+    return _effort(trials, trials.items.examined_when_obtained, trials.without_either)
 
 
 @user_centred(
@@ -128,7 +128,7 @@ def known_outside(trials: "Trials") -> Values:
 )
 def expectation_met(trials: "Trials") -> Values:
     obtained = trials.size(trials.items.examined_when_obtained.notna()).counts
-    lacking = trials.without_items | trials.without_expectation | trials.without_known
+    lacking = trials.without_items | trials.without_either
     return Values(obtained >= trials.expected, lacking=lacking)
 
 
@@ -181,7 +181,7 @@ def relative_recall_found(trials: "Trials") -> Values:
     needs=("expected",),
 )
 def recall_effort_found(trials: "Trials") -> Values:
-    return _effort(trials, trials.items.examined_when_found, {})
+    return _effort(trials, trials.items.examined_when_found, trials.without_expectation)
 
 
 def _coverage(trials: "Trials", reached: "Series") -> Values:
@@ -204,7 +204,7 @@ def _novelty(trials: "Trials", relevant: "Series", without_known: dict) -> Value
     )
 
 
-def _effort(trials: "Trials", examined_by_then: "Series", without_known: dict) -> Values:
+def _effort(trials: "Trials", examined_by_then: "Series", lacking: dict) -> Values:
     items = trials.items
     turn = examined_by_then.groupby(items.row).rank(method="first")
     last = turn == trials.expected[items.row]
@@ -214,8 +214,5 @@ def _effort(trials: "Trials", examined_by_then: "Series", without_known: dict) -
         trials.expected,
         examined._replace(counts=np.where(needed, needed, np.nan)),
         "expectation_not_met",
-        {"side_by_side": trials.rows.side_by_side}
-        | trials.without_items
-        | trials.without_expectation
-        | without_known,
+        {"side_by_side": trials.rows.side_by_side} | trials.without_items | lacking,
     )

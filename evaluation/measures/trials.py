@@ -1,0 +1,346 @@
+"""The log, arranged by trial into the lists, queries and sets of items that measures count."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from evaluation.measures import attention
+from evaluation.measures.attention import ITEM
+from evaluation.measures.averaging import Floats
+from evaluation.measures.log import Log, Setting
+from evaluation.measures.values import Size
+
+TRIAL = ["participant", "trial"]
+# A timer in a hidden tab can fire long after the time limit. The page's last moments do count.
+GRACE_SECONDS = 2
+OTHER_SIDE_FAILED = "The other side's system failed."
+
+Lacking = dict[str, Any]
+
+
+class Trials:
+    """`rows` has a row for each trial that counts and, side by side, for each of its systems.
+
+    The other frames name their row in `row`, and their trial in `t`.
+    """
+
+    def __init__(self, log: Log, setting: Setting) -> None:
+        self.log, self.setting = log, setting
+        self.trials = log.trials.dropna(subset="period").reset_index(drop=True)
+        self.trials["t"] = self.trials.index
+
+    def size(self, members: pd.Series) -> Size:
+        """Count a set, given as a mask over `items`."""
+        return Size(self.total(self.items.row, members), members)
+
+    def total(self, rows: ArrayLike, values: ArrayLike | None = None) -> Floats:
+        weights = None if values is None else np.asarray(values, float)
+        return np.bincount(np.asarray(rows, int), weights, len(self.rows)).astype(float)
+
+    def aligned(self, by_row: pd.Series) -> Floats:
+        return by_row.reindex(self.rows.index).to_numpy(float)
+
+    def about_items(self, kind: str) -> pd.DataFrame:
+        """Events of one kind, once for each row that retrieved their item."""
+        return self.events[self.events.kind == kind].merge(self._retrieved[[*ITEM, "row"]])
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        trials, people = self.trials, self.log.participants
+        writes = self.events[self.events.kind == "write"].drop_duplicates("t", keep="last")
+        # What recommenders are told of a participant, and so never return.
+        told = zip(people.participant, people.ratings, people.held_back, strict=True)
+        rated = {who: set(json.loads(a)) - set(json.loads(b)) for who, a, b in told}
+        unfinished = np.where(trials.started_at.isna(), "not_reached", "abandoned")
+        trials = trials.assign(
+            status=np.where(trials.ended_at.isna(), unfinished, "finished"),
+            side_by_side=trials.right_condition != "",
+            topic=[self.setting.topics.get(task, "") for task in trials.task],
+            written=writes.set_index("t").text.reindex(trials.t, fill_value=""),
+            rated=[rated[who] for who in trials.participant],
+        )
+        right = trials[trials.side_by_side]
+        sides = [trials.assign(side=0), right.assign(side=1, condition=right.right_condition)]
+        rows = pd.concat(sides).sort_values(["t", "side"], ignore_index=True)
+        conditions = [self.setting.conditions[name] for name in rows.condition]
+        for name, dtype in ("interface", str), ("page_size", int), ("interleaved", bool):
+            rows[name] = np.array([condition[name] for condition in conditions], dtype)
+        return rows.assign(row=rows.index)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        events = self._placed(self.log.events.dropna(subset="trial").astype({"trial": int}))
+        late = events["at"] > self.trials.ended_at.to_numpy()[events.t] + GRACE_SECONDS
+        return events[~(late & events.kind.isin(["seen", "painted"]))]
+
+    @cached_property
+    def lists(self) -> pd.DataFrame:
+        """Every listing. `request` is the query or round that it belongs to."""
+        lists = self._placed(self.log.listings).merge(self.rows[["t", "side", "row", "ended_at"]])
+        lists = lists.sort_values(["row", "order"], ignore_index=True).astype({"listing": float})
+        begins = ~lists.cause.isin(["page", "filter", "retry"])
+        index = lists.index.to_series()
+        # After going back, a page belongs to the query with its words, which is not the latest.
+        kin = [lists.row, lists["query"], lists.cause == "round"]
+        thumbs = self.events[self.events.kind == "thumb"]
+        paints = self.events[self.events.kind == "painted"].dropna(subset="value")
+        key = ["t", "listing"]
+        return (
+            lists.assign(
+                list=index,
+                view=lists.order,
+                request=index.where(begins).groupby(kin).ffill().fillna(index).astype(int),
+                loaded=(lists.error == "")
+                & ~(lists["at"] + lists.latency_ms / 1000 > lists.ended_at),
+                failed=~lists.error.isin(["", OTHER_SIDE_FAILED]),
+                length=lists["items"].str.count("\n") + (lists["items"] != ""),
+            )
+            .merge(_last(thumbs, key, thumb="value"), "left")
+            .merge(_last(paints.iloc[::-1], key, paint_ms="value"), "left")
+        )
+
+    @cached_property
+    def first_lists(self) -> pd.DataFrame:
+        """The first page that the tested system gave for each query or round."""
+        lists = self.lists
+        first = lists.loaded & lists.from_system & (lists.first_rank == 1)
+        return lists[first].drop_duplicates("request")
+
+    @cached_property
+    def queries(self) -> pd.DataFrame:
+        """`length` is that of a query's first list, and NaN if none was loaded."""
+        loaded = self.lists[self.lists.loaded].groupby("request")
+        queries = self.lists.loc[self.lists.cause == "query", ["row", "query"]]
+        return queries.assign(
+            pages=loaded.first_rank.nunique().reindex(queries.index, fill_value=0),
+            length=loaded.length.first().reindex(queries.index),
+            acted_on=queries.index.isin(self.results.request[self.results.acted_on]),
+        )
+
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """Each listed item's short columns, as they were served."""
+        hits = (hit for text in self.lists.hits.tolist() if text for hit in json.loads(text))
+        fields = {hit["item"]: hit.get("fields", {}) for hit in hits}
+        return {
+            item: [f"{name}={value}" for name, values in columns.items() for value in values]
+            for item, columns in fields.items()
+        }
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """Each place on a loaded list. Side by side, an item on both lists counts for both."""
+        results, key = self._places, ["t", "view", "item"]
+        acts = self._acts.merge(self.lists[["t", "listing", "view"]])
+        acted_on = _among(results, acts, key)
+        teams = {
+            (number, hit["item"]): hit.get("team", "")
+            for number, text in self.lists.hits.items()
+            if '"team"' in text
+            for hit in json.loads(text)
+        }
+        places = zip(results.list.tolist(), results["item"].tolist(), strict=True)
+        return results.assign(
+            seen=_among(results, self._seen, key) | acted_on,
+            opened=_among(results, acts[acts.kind == "open"], key),
+            acted_on=acted_on,
+            found=acted_on & _among(results, self._finds, ITEM),
+            team=pd.array([teams.get(place, "") for place in places], "str"),
+            grade=self._grades(results),
+        )
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """Each item that a row retrieved or that is in its K, with the sets that it is in."""
+        known = self._known.merge(self.rows[["t", "row"]])[["row", *ITEM, "typed"]]
+        items = self._retrieved.merge(known.assign(known=True), "outer", ["row", *ITEM])
+        items["participant"] = self.trials.participant.to_numpy()[items.t]
+        opens = self._acts[self._acts.kind == "open"]
+        for joined in (
+            _last(self._marks, ITEM, mark="value"),
+            _last(self.events[self.events.kind == "reason"], ITEM, mark_reason="text"),
+            _last(self._finds, ITEM, found_order="order", found_at="at"),
+            self.log.familiarity.assign(asked=True),
+            self._examined,
+        ):
+            items = items.merge(joined, "left")
+        retrieved, in_k = items.recommended.notna(), items.known.notna()
+        # Side by side, a known item may have been acted on in the other system's list alone.
+        of_acts = ["mark", "mark_reason", "found_order", "found_at", "moment"]
+        items[of_acts] = items[of_acts].where(retrieved, axis=0)
+        found = items.found_order.notna()
+        items = items.assign(
+            typed=items.typed.fillna(""),
+            mark_reason=items.mark_reason.where(items.mark.notna(), "").fillna(""),
+            known=in_k,
+            asked=items.asked.notna(),
+            unknown=~in_k & (items.knew == 0),
+            retrieved=retrieved,
+            recommended=items.recommended == 1,
+            seen=retrieved & (_among(items, self._seen, ITEM) | _among(items, self._acts, ITEM)),
+            opened=retrieved & _among(items, opens, ITEM),
+            cited=retrieved & _among(items, opens[opens.text == "citation"], ITEM),
+            examined=items.moment.notna(),
+            found=found,
+            relevant=found | (in_k & retrieved & items.mark.isna()),
+            sampled=(items.recommended == 1)
+            & _among(items, self._of_trials(self.log.sampled_items), ITEM),
+            grade=self._grades(items),
+        )
+        items["new"] = items.relevant & items.unknown
+        return _with_examined_counts(items)
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self.rows.expected.to_numpy(float)
+
+    @cached_property
+    def known_outside(self) -> Floats:
+        entries = self._entries
+        return self._by_trial((entries.key.notna() & ~entries.in_k).groupby(entries.t).sum())
+
+    @cached_property
+    def judged_relevant(self) -> Floats:
+        grades = self.setting.grades
+        counts = {topic: sum(grade >= 1 for grade in grades[topic].values()) for topic in grades}
+        return np.array([counts.get(topic, 0) for topic in self.rows.topic], float)
+
+    @cached_property
+    def active_seconds(self) -> Floats:
+        return self._by_trial(attention.active_seconds(self.events, self.trials.ended_at))
+
+    @cached_property
+    def unfinished(self) -> Lacking:
+        return {status: self.rows.status == status for status in ("not_reached", "abandoned")}
+
+    @cached_property
+    def without_items(self) -> Lacking:
+        nothing = self.size(self.items.retrieved).counts == 0
+        return {"no_items": (self.rows.interface == "chat") & nothing}
+
+    @property
+    def without_chat(self) -> Lacking:
+        return {"other_interface": self.rows.interface != "chat"}
+
+    @cached_property
+    def without_matches(self) -> Lacking:
+        entries = self._entries
+        return {"not_matched": self._by_trial(entries.key.isna().groupby(entries.t).sum()) > 0}
+
+    @property
+    def without_known(self) -> Lacking:
+        return {"not_asked": ~self.rows.known_given} | self.without_matches
+
+    @property
+    def without_expectation(self) -> Lacking:
+        return {"not_asked": np.isnan(self.expected), "no_expectation": self.expected == 0}
+
+    @property
+    def without_either(self) -> Lacking:
+        not_asked = np.isnan(self.expected) | ~self.rows.known_given
+        return self.without_expectation | self.without_matches | {"not_asked": not_asked}
+
+    def _of_trials(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.merge(self.trials[[*TRIAL, "t"]], on=TRIAL)
+
+    def _placed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame = self._of_trials(frame).assign(order=lambda f: f.page * 1e9 + f.sequence)
+        return frame.sort_values(["t", "order"], kind="stable", ignore_index=True)
+
+    def _by_trial(self, values: pd.Series) -> Floats:
+        return values.reindex(self.rows.t, fill_value=0).to_numpy(float)
+
+    def _grades(self, frame: pd.DataFrame) -> Floats:
+        judged = [self.setting.grades.get(topic, {}) for topic in self.rows.topic]
+        pairs = zip(frame.row.tolist(), frame["item"].tolist(), strict=True)
+        return np.array([judged[row].get(item, np.nan) for row, item in pairs], float)
+
+    @cached_property
+    def _places(self) -> pd.DataFrame:
+        lists = self.lists[self.lists.loaded & (self.lists.length > 0)]
+        kept = ["row", "t", "list", "listing", "view", "request", "from_system", "single_column"]
+        places = lists[kept].loc[lists.index.repeat(lists.length)].reset_index(drop=True)
+        keys = [key for text in lists["items"].tolist() for key in text.split("\n")]
+        first = lists.first_rank.repeat(lists.length).to_numpy(float)
+        rank = first + places.groupby("list").cumcount()
+        return places.assign(item=pd.array(keys, "str"), rank=rank)
+
+    @cached_property
+    def _retrieved(self) -> pd.DataFrame:
+        places = self._places.assign(recommended=self._places.from_system.astype(float))
+        return places.groupby(["row", *ITEM], as_index=False).recommended.max()
+
+    @cached_property
+    def _marks(self) -> pd.DataFrame:
+        return attention.standing_marks(self.events)
+
+    @cached_property
+    def _finds(self) -> pd.DataFrame:
+        return attention.finds(self._marks, self.setting.found_from)
+
+    @cached_property
+    def _acts(self) -> pd.DataFrame:
+        return pd.concat([self.events[self.events.kind == "open"], self._marks])
+
+    @cached_property
+    def _seen(self) -> pd.DataFrame:
+        seen = self.events[self.events.kind == "seen"]
+        return seen.merge(self.lists[["t", "listing", "view"]])
+
+    @cached_property
+    def _examined(self) -> pd.DataFrame:
+        paints = self.events[self.events.kind == "painted"]
+        # A chat keeps all its turns on screen, and paints them all again after a reload.
+        chats = self.rows.t[self.rows.interface == "chat"]
+        paints = paints[paints.value.notna() | ~paints.t.isin(chats)]
+        paints = paints.merge(self.lists[["t", "listing", "view"]])
+        shows = pd.concat(
+            [frame[["t", "order", "view"]] for frame in (self.lists, paints)], ignore_index=True
+        )
+        return attention.first_examined(self._places, self._acts, self._seen, shows)
+
+    @cached_property
+    def _entries(self) -> pd.DataFrame:
+        """What was given as known. `key` is NaN until an entry is matched."""
+        entries = self._of_trials(self.log.known_items)
+        key = entries.correction.fillna(entries["item"])
+        # With no collection to check it against, an unmatched entry is a miss of the system's.
+        stays = (key == "") & entries.correction.isna() & (self.setting.catalogue_size is None)
+        return entries.assign(key=key, in_k=(key.fillna("") != "") | stays)
+
+    @cached_property
+    def _known(self) -> pd.DataFrame:
+        known = self._entries[self._entries.in_k].assign(item=lambda entries: entries.key)
+        return known[(known["item"] == "") | ~known.duplicated(ITEM)]
+
+
+def _among(frame: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> np.ndarray:
+    there = others[key].drop_duplicates().assign(there=1.0)
+    return frame[key].merge(there, "left").there.notna().to_numpy()
+
+
+def _last(events: pd.DataFrame, key: list[str], **columns: str) -> pd.DataFrame:
+    last = events.drop_duplicates(key, keep="last")
+    return last[key].assign(**{name: last[column] for name, column in columns.items()})
+
+
+def _with_examined_counts(items: pd.DataFrame) -> pd.DataFrame:
+    """Add each item's place among the examined, and their number when it was found or obtained."""
+    examined = items[items.examined].sort_values(["moment", "rank", "listing"])
+    examined["examined_as"] = examined.groupby("row").cumcount() + 1.0
+    found = items.loc[items.found, ["row", "found_order"]].sort_values("found_order")
+    by_then = pd.merge_asof(
+        found,
+        examined[["row", "moment", "examined_as"]],
+        left_on="found_order",
+        right_on="moment",
+        by="row",
+    )
+    items["examined_as"] = examined.examined_as
+    items["examined_when_found"] = by_then.examined_as.set_axis(found.index)
+    obtained = items.examined_as.where(items.known, items.examined_when_found)
+    return items.assign(examined_when_obtained=obtained.where(items.relevant))

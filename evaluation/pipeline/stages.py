@@ -1,0 +1,158 @@
+"""The stages of an analysis: plan, measure each chunk, write the report, export on demand.
+
+Any stage may run twice, even at the same time. So each run writes to a folder of its own, and
+the first to name its folder in the Analysis row wins.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+from django.utils import timezone, translation
+
+from evaluation.measures.log import Setting
+from evaluation.models import Analysis
+from evaluation.models.analysis import coverage_of, withdrawals_from
+from evaluation.pipeline import storing
+from evaluation.pipeline.extract import extract, setting_of
+from evaluation.pipeline.starting import queue_stage
+from evaluation.pipeline.tables import tables_of
+from evaluation.reports.exports.bundle import design_of
+from evaluation.reports.exports.writers import WRITERS, write_tables
+from evaluation.reports.writing import write_report
+from evaluation.study_measures import measured_in, questions_of
+from studies.errors import InputError
+from studies.monitoring.flags import apply_exclusion_rules
+from studies.participation.erasure import delete_folder
+from studies.writing import writing
+
+CHUNK_SIZE = 250
+# Of a study's analyses of one kind, older ones than these lose their files.
+KEPT = 5
+
+
+def run_stage(
+    stage: Callable[..., None], analysis_id: int, withdrawals: int, **arguments: Any
+) -> None:
+    """Run a stage, and see that it leaves nothing of anyone who was erased meanwhile.
+
+    Erasure deletes the rows and then the files. Whatever it misses was written later, and so
+    comes before the check that ends this stage.
+    """
+    analysis = Analysis.objects.select_related("study").filter(pk=analysis_id).first()
+    if analysis is None:
+        return
+    analysis.withdrawals = withdrawals
+    try:
+        if not _has_lost_people(analysis):
+            with translation.override(analysis.study.language):
+                stage(analysis, **arguments)
+    except Exception:
+        if not _has_lost_people(analysis):
+            raise
+    if _has_lost_people(analysis):
+        delete_folder(analysis.folder)
+        _begin_again(analysis)
+
+
+def _has_lost_people(analysis: Analysis) -> bool:
+    """By a withdrawal, or because a pilot or a simulation was discarded."""
+    people = analysis.study.participants.filter(kind=analysis.kind)
+    return analysis.overtaken or not people.exists()
+
+
+def _begin_again(analysis: Analysis) -> None:
+    with writing():
+        current = _locked(analysis)
+        if current and current.finished_at is None and current.overtaken:
+            current.withdrawals, current.chunks = withdrawals_from(current.study), []
+            current.save()
+            queue_stage(current, "plan_analysis")
+            return
+    if current:
+        raise InputError(
+            translation.gettext("Participants were erased meanwhile. Analyse the study again.")
+        )
+
+
+def _locked(analysis: Analysis) -> Analysis | None:
+    """The row, unless the work has begun again since this stage was queued."""
+    rows = Analysis.objects.select_for_update()
+    return rows.filter(pk=analysis.pk, withdrawals=analysis.withdrawals).first()
+
+
+def plan_analysis(analysis: Analysis) -> None:
+    if analysis.chunks:
+        return
+    study = analysis.study
+    apply_exclusion_rules(study)
+    covers = coverage_of(study, analysis.kind)
+    people = study.participants.filter(kind=analysis.kind).order_by("number")
+    ids = list(people.values_list("pk", flat=True))
+    chunks = [ids[start : start + CHUNK_SIZE] for start in range(0, len(ids), CHUNK_SIZE)]
+    plan = {"setting": asdict(setting_of(study)), "design": design_of(analysis), "chunks": chunks}
+    with writing():
+        current = _locked(analysis)
+        if current and not current.chunks:
+            storing.store_plan(current, plan)
+            current.covers, current.chunks = covers, [None] * len(chunks)
+            current.save()
+            for chunk in range(len(chunks)):
+                queue_stage(current, "measure_chunk", chunk=chunk)
+
+
+def measure_chunk(analysis: Analysis, chunk: int) -> None:
+    study, plan = analysis.study, storing.stored_plan(analysis)
+    log = extract(study, plan["chunks"][chunk])
+    setting = Setting(**plan["setting"])
+    tables = tables_of(log, setting, analysis.kind, measured_in(study), questions_of(study))
+    folder = _new_folder(analysis)
+    for name, table in (tables | {f"log-{name}": rows for name, rows in vars(log).items()}).items():
+        storing.store_table(folder, name, table)
+    with writing():
+        current = _locked(analysis)
+        if current and current.chunks[chunk] is None:
+            current.chunks[chunk] = folder
+            current.save()
+            if all(current.chunks):
+                queue_stage(current, "write_results")
+
+
+def write_results(analysis: Analysis) -> None:
+    if analysis.finished_at:
+        return
+    data = storing.stored_data(analysis)
+    with TemporaryDirectory() as local:
+        write_tables(analysis, data, Path(local))
+        write_report(analysis, data, Path(local))
+        files = storing.store_files(Path(local), _new_folder(analysis))
+    with writing():
+        current = _locked(analysis)
+        if current and not current.finished_at and not current.overtaken:
+            current.files, current.finished_at = files, timezone.now()
+            current.save()
+    earlier = analysis.study.analyses.filter(kind=analysis.kind).exclude(files={})
+    for old in earlier[KEPT:]:
+        with writing():
+            Analysis.objects.filter(pk=old.pk).update(files={})
+        delete_folder(old.folder)
+
+
+def write_export(analysis: Analysis, name: str) -> None:
+    if name in analysis.files:
+        return
+    with TemporaryDirectory() as local:
+        WRITERS[name](analysis, Path(local) / name)
+        files = storing.store_files(Path(local), _new_folder(analysis))
+    with writing():
+        current = _locked(analysis)
+        if current and current.files:
+            current.files = files | current.files
+            current.save()
+
+
+def _new_folder(analysis: Analysis) -> str:
+    return f"{analysis.folder}/{uuid4().hex[:12]}"
