@@ -140,6 +140,9 @@ SEEKLAB_SCHEDULE = {
     "studies.tasks.tidy_studies": 60,
 }
 
+# The Python classes that researchers may choose as systems: name=package.module.Class,...
+SEEKLAB_PYTHON_SYSTEMS = env.dict("SEEKLAB_PYTHON_SYSTEMS", default={})
+
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",

@@ -2,6 +2,7 @@
 
 from studies.admin import (  # noqa: F401
     collections,
+    hosts,
     jobs,
     systems,
 )

@@ -66,7 +66,8 @@ class SystemAdmin(OwnedAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         form = self._form_class(request, obj)
-        fields = sorted(form.declared_fields, key=lambda name: name not in form.links())
+        order = dict.fromkeys([*form.links(), *(form.field_order or ()), *form.declared_fields])
+        fields = [name for name in order if name in form.declared_fields]
         editable = obj is None or may_edit(request.user, obj)
         return [
             (None, {"fields": ["name", *(fields if editable else [])]}),

@@ -1,14 +1,22 @@
 """A configured test system. `studies.systems` turns the row into something that answers."""
 
+import re
 from typing import Any
 from uuid import uuid4
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from studies.models.collection import Collection
 from studies.models.ownership import Owned
+
+LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
+ORIGIN = re.compile(
+    rf"(https?)://({LABEL}(?:\.{LABEL})*)(?::([0-9]{{1,5}}))?(?=[/?]|\Z)", re.ASCII | re.IGNORECASE
+)
+USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class System(Owned):
@@ -64,10 +72,51 @@ class System(Owned):
         return f"system:{self.pk}"
 
 
+def origin_of(address: str) -> str:
+    """Scheme, host and port in one spelling. Strict, since origins are written into a header."""
+    match = ORIGIN.match(address)
+    if not match or not 0 < int(match[3] or 1) < 2**16:
+        raise ValidationError(
+            _(
+                "Start with http:// or https:// and one host, such as http://localhost:9200. The "
+                "host is a plain name or an IPv4 address, with no wildcard, user or password."
+            )
+        )
+    scheme, host = match[1].lower(), match[2].lower()
+    port = int(match[3] or USUAL_PORTS[scheme])
+    return f"{scheme}://{host}" + ("" if port == USUAL_PORTS[scheme] else f":{port}")
+
+
+def bare_origin(address: str) -> str:
+    origin = origin_of(address)
+    if not ORIGIN.fullmatch(address.removesuffix("/")):
+        raise ValidationError(_("A host is allowed as a whole. Give only %s.") % origin)
+    return origin
+
+
 class AllowedHost(models.Model):
     """Where systems may be called, and where participants' browsers may fetch items' images."""
 
-    origin = models.CharField(_("address"), max_length=300, unique=True)
+    origin = models.CharField(
+        _("address"),
+        max_length=300,
+        unique=True,
+        help_text=_(
+            "Such as https://api.example.org or http://localhost:9200. Every researcher here can "
+            "then send requests to it from this server, and show its pictures to participants."
+        ),
+    )
+
+    class Meta:
+        verbose_name = _("allowed host")
+        verbose_name_plural = _("allowed hosts")
 
     def __str__(self) -> str:
         return self.origin
+
+    def save(self, **options: Any) -> None:
+        self.clean()
+        super().save(**options)
+
+    def clean(self) -> None:
+        self.origin = bare_origin(self.origin)

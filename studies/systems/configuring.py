@@ -50,12 +50,20 @@ class SystemForm(forms.ModelForm):
         row.secret = given.get("new_secret") or row.secret
         if self.errors or not set(self.links()) <= set(self.fields):
             return given
+        self.kind.form.clean(self)  # A ModelForm's clean() calls no other base's.
         for name in self.links():
             setattr(row, name, given[name])
         row.settings = {name: given[name] for name in self.kind.form.base_fields}
+        if row.secret and not given.get("new_secret") and self._secret_would_move():
+            problem = _("The stored key is for the old address. Type the key again, or remove it.")
+            raise ValidationError({"new_secret": problem})
         if self.kind.wraps:
             row.collection = self._wrapped_collection()
         return given
+
+    def _secret_would_move(self) -> bool:
+        goes_to = self.kind.secret_goes_to
+        return goes_to(self.instance.settings) != goes_to(self.stored[0])
 
     def _wrapped_collection(self) -> Collection | None:
         inner = wrapped_rows(self.instance)

@@ -57,6 +57,8 @@ class Kind:
     collection: Literal["required", "optional"] = "required"
     # Help text for the key field. Without it, the kind takes no key.
     secret: Any = ""
+    # From the settings, where the key is sent. If that changes, the key must be typed again.
+    secret_goes_to: Callable[[dict[str, Any]], object] = lambda settings: None
     # Slow preparation, run by a job: writes files into the folder. May raise InputError.
     build: Callable[[System, dict[str, Any], Path], None] | None = None
     needs_build: Callable[[dict[str, Any]], bool] = lambda settings: True

@@ -21,6 +21,11 @@ KINDS = {
     "diversified": "studies.systems.diversified.KIND",
     "interleaved": "studies.systems.interleaved.KIND",
     "delayed": "studies.systems.delayed.KIND",
+    "opensearch": "studies.systems.outside.opensearch.KIND",
+    "solr": "studies.systems.outside.solr.KIND",
+    "json": "studies.systems.outside.json_endpoint.KIND",
+    "chat": "studies.systems.outside.chat.KIND",
+    "python": "studies.systems.outside.python_class.KIND",
 }
 
 

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand
+
+from studies.errors import InputError
+from studies.models.system import AllowedHost, bare_origin
+
+
+class Command(BaseCommand):
+    help = "Allow, remove and list the hosts that systems may call and pictures may come from."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        for name, does in (("allow", "allow a host"), ("remove", "stop allowing a host")):
+            action = actions.add_parser(name, help=does)
+            action.add_argument("address", help="such as http://localhost:9200")
+        actions.add_parser("list", help="list the allowed hosts")
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        if action == "list":
+            for host in AllowedHost.objects.order_by("origin"):
+                self.stdout.write(host.origin)
+            return
+        try:
+            origin = bare_origin(options["address"])
+        except ValidationError as error:
+            raise InputError(error.messages[0]) from None
+        if action == "allow":
+            AllowedHost.objects.get_or_create(origin=origin)
+            self.stdout.write(f"Allowed {origin}.")
+        elif AllowedHost.objects.filter(origin=origin).delete()[0]:
+            self.stdout.write(f"Removed {origin}.")
+        else:
+            raise InputError(f"{origin} is not an allowed host. `host list` shows those that are.")

@@ -1,0 +1,1 @@
+"""The researcher's own systems: services that SeekLab calls, and Python classes."""
