@@ -58,7 +58,7 @@ class LinksForm(forms.Form):
             self.add_error("labels", _("Make at most %d links at once.") % MOST_LINKS_AT_ONCE)
         elif not self.errors and bool(labels) == bool(self.cleaned_data["count"]):
             self.add_error("labels", _("Give either names or a number."))
-        self.labels = labels or [""] * (self.cleaned_data.get("count") or 0)
+        self.wanted = labels or [""] * (self.cleaned_data.get("count") or 0)
 
 
 @workspace_view("recruit", edit=True)
@@ -70,8 +70,8 @@ def links(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = LinksForm(request.POST if request.method == "POST" else None, label_suffix="")
     if form.is_valid():
         with writing():
-            Invitation.objects.bulk_create(Invitation(study=study, label=x) for x in form.labels)
-        messages.success(request, _("Links made: %d.") % len(form.labels))
+            Invitation.objects.bulk_create(Invitation(study=study, label=x) for x in form.wanted)
+        messages.success(request, _("Links made: %d.") % len(form.wanted))
         return redirect("workspace:links", study.pk)
     page = Paginator(invitations, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "site": site}

@@ -100,7 +100,7 @@ def stages(design: Design, kind: str) -> list[Stage]:
         for name, took in seconds:
             if name in found:
                 found[name].seconds.append(took)
-    unfinished = people.filter(status__in=[Status.ACTIVE, Status.DROPPED])
+    unfinished = people.filter(status__in=[Status.ACTIVE, Status.DROPPED], exclusion="")
     for itinerary, step, status in unfinished.values_list("itinerary", "step", "status"):
         if stage := found.get(stage_of(itinerary[step])):
             stage.active += status == Status.ACTIVE

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from random import Random
 
 from lxml import html
 
@@ -73,6 +74,12 @@ class Briefing:
             set(reversed_keys(questions)),
             {key: rank for rank, key in enumerate(popular)},
         )
+
+    def fame(self, item: str) -> float:
+        """The share of people who know it: by its popularity or, without that, by lot."""
+        if self.popular:
+            return 0.9 - 0.8 * self.popular.get(item, len(self.popular)) / len(self.popular)
+        return 0.05 + 0.8 * Random(item).random() ** 2
 
     def need(self, text: str) -> Need:
         return self.needs.get(text) or Need(text, words_of(text))

@@ -59,12 +59,8 @@ class Person:
         return round(typical * self.slowness * chance.lognormvariate(0, 0.3), 3)
 
     def knows(self, item: str) -> bool:
-        popular = self.briefing.popular
-        if popular:
-            fame = 0.9 - 0.8 * popular.get(item, len(popular)) / len(popular)
-        else:
-            fame = 0.05 + 0.8 * Random(item).random() ** 2
-        return item in self.rated or self.chance("knows", item).random() < fame * self.breadth
+        odds = self.briefing.fame(item) * self.breadth
+        return item in self.rated or self.chance("knows", item).random() < odds
 
     def expects(self, need: Need) -> int:
         return self.chance("expects", need.text).randint(3, 8)
@@ -79,12 +75,13 @@ class Person:
         return [title for title in typed if title]
 
     def taste(self, card: Card) -> float:
-        """From about 0 to 1: a leaning for each subject, author and so on, and a whim."""
+        """From about 0 to 1: a leaning for each subject, author and so on, fame, and a whim."""
         features = re.split(", | · ", card.details or card.title)
         # Years say little about an item.
         leanings = [self.chance("likes", f).gauss(0, 1) for f in features if not f.isdecimal()]
         leaning = sum(leanings) / math.sqrt(len(leanings) or 1)
-        return 0.42 + 0.25 * leaning + self.chance("whim", card.item).gauss(0, 0.1)
+        whim = self.chance("whim", card.item).gauss(0, 0.1)
+        return 0.35 + 0.25 * leaning + 0.25 * self.briefing.fame(card.item) + whim
 
     def judges(self, card: Card, need: Need, by_taste: bool) -> float:
         """What the item is worth to them. From 0.5 up, they call it relevant."""

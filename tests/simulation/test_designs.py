@@ -83,8 +83,8 @@ def test_judging_every_item_with_practice_instructions_and_strata(books, mode):
     options = {"task": {"known_items": SEA}, "known_mode": mode, "strata": ["new", "old"]}
     study = book_study(books, [condition | {"instructions": "Mark them all."}], **options)
     study.tasks.filter(name="detectives").update(practice=True)
-    played(study)
-    assert Event.objects.filter(kind="mark").count() == 3 * 2 * len(SEA)
+    played(study, 8)
+    assert Event.objects.filter(kind="mark").count() == 8 * 2 * len(SEA)
     assert KnownItem.objects.exists() and distinct(KnownItem, "item") <= set(SEA)
 
 
