@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from tests.fixtures.missing import missing
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("site", "browser", "installation")]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("site", "browser", "installation", "services")]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

@@ -5,10 +5,10 @@ import pytest
 from studies.systems.loading import load_system
 from studies.systems.protocol import Request
 from studies.systems.registry import KINDS, kind_named
+from tests.fixtures import services
 from tests.fixtures.collections import make_collection, make_search, make_system
 from tests.systems.contract import assert_contract, keys
 
-# The outside kinds meet the same contract beside their stand-in servers.
 LOCAL = [name for name, path in KINDS.items() if ".outside." not in path]
 ITEMS = [
     {"id": f"d{n}", "title": f"Book {n}", "text": "sea " * (n % 5 + 1) + "land", "shelf": n % 2}
@@ -43,3 +43,22 @@ def test_every_kind_meets_the_contract(db, name):
     titles = [hit.title for hit in system.respond(replace(request, sort="-title")).hits]
     assert titles == sorted(titles, reverse=True) != []
     assert keys(system.respond(request)) == keys(system.respond(request))
+
+
+@pytest.mark.parametrize("name", [name for name in KINDS if name not in LOCAL])
+def test_every_outside_kind_meets_the_contract(service, settings, name):
+    settings.SEEKLAB_PYTHON_SYSTEMS = {"shelf": "tests.systems.outside.classes.Shelf"}
+    at = {"address": service.url}
+    service.reply, given = {
+        "opensearch": (services.opensearch_reply, at),
+        "solr": (services.solr_reply, at),
+        "json": (services.search_reply, services.search_settings(service.url)),
+        "chat": (services.chat_reply, at | {"model": "stand-in"}),
+        "python": (None, {"class_name": "shelf"}),
+    }[name]
+    if kind_named(name).wraps:
+        given["base"] = make_search(make_collection(ITEMS))
+    row = make_system(name, **given)
+
+    assert_contract(row, Request("sea"))
+    assert load_system(row).slow
