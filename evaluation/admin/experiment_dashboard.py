@@ -1,0 +1,128 @@
+"""A live experiment's screens: its dashboard, connecting a site, and deleting it."""
+
+import secrets
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evaluation.online.presentation import present, report_html
+from studies.admin.access import may_edit, owned_or_404, owns
+from studies.admin.recruit import site_address
+from studies.errors import InputError
+from studies.formats.limits import MB, UPLOAD_BYTES
+from studies.jobs.queue import UNFINISHED, enqueue
+from studies.live.lifecycle import move, new_server_key, request_analysis
+from studies.models import Experiment, ExperimentAnalysis, Job
+
+IMPORT = "studies.live.tasks.import_upload"
+
+
+def dashboard(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = owned_or_404(request, Experiment, pk)
+    analysis = ExperimentAnalysis.objects.filter(experiment=experiment).first()
+    jobs = Job.objects.filter(subject=experiment.subject)
+    return _page(
+        request,
+        experiment,
+        "dashboard",
+        busy=jobs.filter(state__in=UNFINISHED).last(),
+        failed=jobs.filter(state=Job.State.FAILED).exclude(task=IMPORT).first(),
+        imports=jobs.filter(task=IMPORT, finished_at__isnull=False)[:5],
+        **(present(analysis) if analysis else {}),
+    )
+
+
+def connect(request: HttpRequest, pk: int) -> HttpResponse:
+    """The new key is in this one response, and not in a message, which a cookie would hold."""
+    experiment = owned_or_404(request, Experiment, pk, edit=request.method == "POST")
+    key = new_server_key(experiment) if request.method == "POST" else ""
+    return _page(request, experiment, "connect", site=site_address(request), server_key=key)
+
+
+@require_POST
+def change_state(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = owned_or_404(request, Experiment, pk, edit=True)
+    try:
+        move(experiment, request.POST.get("state", ""))
+        request_analysis(experiment, request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("admin:experiment_dashboard", pk)
+
+
+@require_POST
+def refresh(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = owned_or_404(request, Experiment, pk)
+    if experiment.state != Experiment.State.DRAFT:
+        request_analysis(experiment, request.user)
+    return redirect("admin:experiment_dashboard", pk)
+
+
+@require_POST
+def import_file(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = owned_or_404(request, Experiment, pk, edit=True)
+    for upload in request.FILES.getlist("files"):
+        if (upload.size or 0) > UPLOAD_BYTES:
+            problem = _("%(name)s is over %(limit)s MB. Compress it with gzip, or split it.")
+            messages.error(request, problem % {"name": upload.name, "limit": UPLOAD_BYTES // MB})
+            continue
+        enqueue(
+            IMPORT,
+            title=_("Import %s") % upload.name,
+            subject=experiment.subject,
+            owner=request.user,
+            experiment_id=pk,
+            name=default_storage.save(f"experiments/{secrets.token_hex(8)}/{upload.name}", upload),
+        )
+    return redirect("admin:experiment_dashboard", pk)
+
+
+def download(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    from evaluation.online.exports import TABLES
+
+    experiment = owned_or_404(request, Experiment, pk)
+    analysis = get_object_or_404(ExperimentAnalysis, experiment=experiment)
+    headers = {"Content-Disposition": f'attachment; filename="{experiment.slug}-{name}"'}
+    if name == "report.html":
+        return HttpResponse(report_html(analysis), headers=headers)
+    if name not in TABLES:
+        raise Http404
+    return StreamingHttpResponse(TABLES[name](analysis), "text/csv; charset=utf-8", headers=headers)
+
+
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = owned_or_404(request, Experiment, pk)
+    if not owns(request.user, experiment):
+        raise PermissionDenied
+    has_data = experiment.visitors.exists()
+    if request.method == "POST":
+        if not has_data or request.POST.get("name", "").strip() == experiment.slug:
+            enqueue(
+                "studies.live.tasks.delete_experiment",
+                title=_("Delete %s") % experiment,
+                subject=experiment.subject,
+                owner=request.user,
+                experiment_id=pk,
+            )
+            messages.success(request, _("%s is being deleted.") % experiment)
+            return redirect("admin:studies_experiment_changelist")
+        messages.error(request, _("That is not its short name. Nothing was deleted."))
+    return _page(request, experiment, "delete", has_data=has_data)
+
+
+def _page(request: HttpRequest, experiment: Experiment, name: str, **context: Any) -> HttpResponse:
+    frame = {
+        "title": experiment.title,
+        "experiment": experiment,
+        "screen": name,
+        "may_edit": may_edit(request.user, experiment),
+    }
+    template = f"admin/studies/experiment/{name}.html"
+    return render(request, template, admin.site.each_context(request) | frame | context)

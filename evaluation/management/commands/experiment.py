@@ -1,0 +1,54 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from studies.errors import InputError
+from studies.jobs.waiting import wait_for
+from studies.live.intake import import_log
+from studies.live.lifecycle import request_analysis
+from studies.models import Experiment
+
+
+class Command(BaseCommand):
+    help = "Import UBI logs into a live experiment, or analyse it and write its files."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        load = actions.add_parser("import", help="add queries and events from UBI logs")
+        load.add_argument("slug")
+        load.add_argument("files", type=Path, nargs="+")
+        analyse = actions.add_parser("analyse", help="write the report and the tables")
+        analyse.add_argument("slug")
+        analyse.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    def handle(self, *args: Any, action: str, slug: str, **options: Any) -> None:
+        experiment = Experiment.objects.filter(slug=slug).first()
+        if experiment is None:
+            raise InputError(f'There is no experiment "{slug}". Give its short name.')
+        if action == "import":
+            for path in options["files"]:
+                self.stdout.write(import_log(experiment, path))
+            request_analysis(experiment)
+        else:
+            write_files(experiment, options["out"])
+
+
+def write_files(experiment: Experiment, folder: Path) -> None:
+    from evaluation.online.exports import TABLES
+    from evaluation.online.presentation import report_html
+
+    if experiment.state == Experiment.State.DRAFT:
+        raise InputError("The experiment has not started, so there is nothing to analyse.")
+    wait_for(request_analysis(experiment))
+    analysis = experiment.analysis
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "report.html").write_text(report_html(analysis), encoding="utf-8")
+        for name, table in TABLES.items():
+            with (folder / name).open("w", encoding="utf-8", newline="") as file:
+                file.writelines(table(analysis))
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written ({error.strerror}).") from None

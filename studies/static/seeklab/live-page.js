@@ -1,0 +1,115 @@
+// Turns a page's data-seeklab-* attributes into the calls that a site could make itself.
+
+import { localStore } from "./outbox.js";
+
+const LIST = "[data-seeklab-list]";
+const ITEM = "[data-seeklab-item]";
+const CONTROLS = "a, button, [data-seeklab-click]";
+
+export function watchPage(commands, signal) {
+  const lists = new WeakMap();
+  const timers = new WeakMap();
+  let opened;
+
+  const itemsOf = (list) => [...list.querySelectorAll(ITEM)];
+  const contentOf = (list) =>
+    JSON.stringify([list.dataset, itemsOf(list).map((item) => item.dataset.seeklabItem)]);
+
+  function resultOf(element) {
+    const list = element?.closest(LIST);
+    const queryId = lists.get(list)?.queryId;
+    if (!queryId) return;
+    const { seeklabItem: item, seeklabTitle } = element.dataset;
+    const rank = itemsOf(list).indexOf(element) + Number(list.dataset.seeklabFirstRank ?? 1);
+    const title = seeklabTitle ?? (element.querySelector("a") ?? element).textContent;
+    return { queryId, item, rank, title: title.trim().slice(0, 120) };
+  }
+
+  // Seen, as in a study: half in view for a second, while the tab is visible.
+  const views = new IntersectionObserver((entries) => {
+    for (const { target, intersectionRatio } of entries) {
+      clearInterval(timers.get(target));
+      if (intersectionRatio < 0.5) continue;
+      const timer = setInterval(() => {
+        if (document.hidden) return;
+        clearInterval(timer);
+        views.unobserve(target);
+        if (resultOf(target)) commands.view(resultOf(target));
+      }, 1000);
+      timers.set(target, timer);
+    }
+  }, { threshold: 0.5 });
+
+  function recordList(list) {
+    const content = contentOf(list);
+    if (lists.get(list)?.content === content) return;
+    const data = list.dataset;
+    const queryId = commands.list({
+      query: data.seeklabQuery,
+      queryId: data.seeklabQueryId,
+      arm: data.seeklabServerArm,
+      responseMs: data.seeklabResponseMs,
+      items: itemsOf(list).map((item) => item.dataset.seeklabItem),
+    });
+    lists.set(list, { content, queryId });
+    for (const item of itemsOf(list)) {
+      views.unobserve(item);
+      views.observe(item);
+    }
+  }
+
+  // Reports each stretch for which the clicked result's own page or panel is visible.
+  function timeDwell(leaving = false) {
+    const panel = document.querySelector("[data-seeklab-opened]:not([hidden])");
+    const item = leaving || document.hidden ? undefined : panel?.dataset.seeklabOpened;
+    if (item === opened?.item) return;
+    if (opened) commands.dwell({ ...opened, ms: Math.round(performance.now() - opened.since) });
+    const click = item && localStore.get("seeklab:click");
+    opened = item && click?.item === item ? { ...click, since: performance.now() } : undefined;
+    if (opened) commands.opened(opened);
+  }
+
+  function scan() {
+    // A list that is still being parsed is not whole.
+    if (document.readyState !== "loading") document.querySelectorAll(LIST).forEach(recordList);
+    timeDwell();
+  }
+
+  function onClick({ target, button }) {
+    if (button > 1 || !target.closest) return;
+    const result = resultOf(target.closest(ITEM));
+    const action = target.closest("[data-seeklab-action]")?.dataset;
+    if (action) return commands.action(action.seeklabAction, { ...result, value: action.seeklabValue });
+    if (!result || !target.closest(CONTROLS)) return;
+    localStore.set("seeklab:click", result);
+    commands.click(result);
+  }
+
+  // A list that the page drew before it knew the arm is not the arm's, and is never recorded.
+  for (const list of document.querySelectorAll(LIST)) {
+    const fromServer = list.dataset.seeklabServerArm || list.dataset.seeklabQueryId;
+    if (!fromServer) lists.set(list, { content: contentOf(list) });
+  }
+  const changes = new MutationObserver((records) => {
+    for (const { target, type } of records) {
+      // Once drawn again it is the arm's, even if it holds the same results, as the control's will.
+      const early = type === "childList" && target.closest?.(LIST);
+      if (early && !lists.get(early)?.queryId) lists.delete(early);
+    }
+    scan();
+  });
+  changes.observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["list", "query", "query-id", "item", "opened"]
+      .map((name) => `data-seeklab-${name}`).concat("hidden"),
+  });
+  const options = { capture: true, signal };
+  document.addEventListener("click", onClick, options);
+  document.addEventListener("auxclick", onClick, options);
+  document.addEventListener("DOMContentLoaded", scan, options);
+  document.addEventListener("visibilitychange", () => timeDwell(), options);
+  addEventListener("pagehide", () => timeDwell(true), options);
+  signal.addEventListener("abort", () => (changes.disconnect(), views.disconnect()));
+  scan();
+}
