@@ -1,13 +1,21 @@
 """A study's workspace, at /admin/workspace/<pk>/. Views are wrapped in `workspace_view`."""
 
-from django.urls import path
+from django.urls import include, path
 
-from evaluation.admin import overview, simulate
-from studies.admin import identities, monitor, participants, recruit
+from evaluation.admin import design, overview, replay, simulate
+from studies.admin import identities, monitor, participants, preview, recruit
 
 app_name = "workspace"
 urlpatterns = [
     path("", overview.overview, name="overview"),
+    path("launch/", overview.launch, name="launch"),
+    path("state/", overview.state, name="state"),
+    path("clone/", overview.copy, name="clone"),
+    path("delete/", overview.erase, {"whole": True}, "delete"),
+    path("erase-pilot/", overview.erase, {"whole": False}, "erase_pilot"),
+    path("team/", design.team, name="team"),
+    path("design/", include("evaluation.admin.design_urls")),
+    path("preview/", preview.preview, name="preview"),
     path("simulate/", simulate.simulate, name="simulate"),
     path("recruit/", recruit.recruit, name="recruit"),
     path("recruit/links/", identities.links, name="links"),
@@ -16,6 +24,8 @@ urlpatterns = [
     path("monitor/", monitor.monitor, name="monitor"),
     path("participants/", participants.participants, name="participants"),
     path("participants/<int:person>/", participants.participant, name="participant"),
+    path("participants/<int:person>/replay/", replay.replay, name="replay"),
+    path("participants/known/<int:entry>/", replay.correct_match, name="correct_match"),
     path("participants/<int:person>/exclude/", participants.exclude_person, name="exclude"),
     path("participants/<int:person>/reinstate/", participants.reinstate_person, name="reinstate"),
     path("participants/<int:person>/withdraw/", participants.withdraw_person, name="withdraw"),

@@ -4,5 +4,7 @@ from studies.admin import (  # noqa: F401
     collections,
     hosts,
     jobs,
+    questionnaires,
+    researchers,
     systems,
 )

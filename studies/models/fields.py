@@ -9,6 +9,10 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 
+def has_repeats(lines: list[str]) -> bool:
+    return len({line.casefold() for line in lines}) < len(lines)
+
+
 class LinesFormField(forms.Field):
     widget = forms.Textarea(attrs={"rows": 3})
 
@@ -16,7 +20,8 @@ class LinesFormField(forms.Field):
         return "\n".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        return [line.strip() for line in (value or "").splitlines() if line.strip()]
+        text = self.prepare_value(value) or ""
+        return [line.strip() for line in text.splitlines() if line.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return LinesFormField.to_python(self, data) != LinesFormField.to_python(

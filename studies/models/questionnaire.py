@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from studies.design.display import parse_condition
 from studies.errors import InputError
-from studies.models.fields import LinesField
+from studies.models.fields import LinesField, has_repeats
 from studies.models.study import Study
 
 identifier = RegexValidator(r"^\w+\Z", _("Use letters, digits and underscores only."))
@@ -233,6 +233,8 @@ class Question(models.Model):
             errors["scale"] = _("Only Likert items, differentials, sliders and numbers are scored.")
         if self.reverse and self.kind == self.Kind.NUMBER and None in self.bounds:
             errors["reverse"] = _("A reversed number needs a minimum and a maximum.")
+        if self.kind != self.Kind.LIKERT and has_repeats(self.choices):
+            errors["choices"] = _("A choice is given twice. Remove one.")
         if self.subscale and not self.scale:
             errors["scale"] = _("Name the scale that the subscale belongs to.")
         if self.purpose and not self.accepted:

@@ -1,15 +1,20 @@
 """A study: what it measures, how it is designed, and how it recruits."""
 
 import secrets
+from math import inf
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from studies.design.display import as_number
 from studies.models.collection import Collection
-from studies.models.fields import LinesField, PairsField
+from studies.models.fields import LinesField, PairsField, has_repeats
 from studies.models.ownership import Owned
+
+MOST_PRIMARY = 3
 
 
 def new_key() -> str:
@@ -43,6 +48,7 @@ class Study(Owned):
         WILLIAMS = "williams", _("Counterbalanced (Williams squares)")
         RANDOM = "random", _("Random for each participant")
         FIXED = "fixed", _("As listed")
+        SHARED = "shared", _("Shared out: each person takes the next tasks of the list")
 
     class KnownMode(models.TextChoices):
         RECALL = "recall", _("Recall: they type the items that they know")
@@ -305,6 +311,21 @@ class Study(Owned):
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("workspace:overview", args=[self.pk])
+
+    def clean(self) -> None:
+        errors = {}
+        if len(self.primary_measures) > MOST_PRIMARY:
+            errors["primary_measures"] = _("Choose at most three. Few measures beat many.")
+        if not all(0 < (as_number(margin) or 0) < inf for margin in self.margins.values()):
+            errors["margins"] = _("A margin is a number above 0, such as 0.5.")
+        for name in ("measures", "primary_measures", "strata"):
+            if has_repeats(getattr(self, name)):
+                errors[name] = _("An entry is given twice. Remove one.")
+        if errors:
+            raise ValidationError(errors)
 
     @property
     def launched(self) -> bool:

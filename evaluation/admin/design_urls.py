@@ -1,0 +1,29 @@
+"""The pages under a workspace's Design tab."""
+
+from django.urls import path
+
+from evaluation.admin import design
+from studies.admin import design_imports
+from studies.admin.design_rows import FORMS, arrange_row, edit_row
+
+urlpatterns = [
+    path("", design.design, name="design"),
+    path("protocol/", design.download, name="protocol"),
+    path("protocol/<int:number>/", design.download, name="protocol"),
+    path("protocol/replace/", design.replace, name="replace"),
+    path("topics/", design_imports.tasks_from_topics, name="topics"),
+    path("scales/", design_imports.add_library_scales, name="scales"),
+    path("questionnaires/import/", design_imports.import_questions, name="import"),
+    path("questionnaires/<int:row>/import/", design_imports.import_questions, name="import"),
+    path("questionnaires/<int:parent>/add/", edit_row, {"part": "question"}, "add_question"),
+    *(
+        path(f"{part}s/add/", edit_row, {"part": part}, part)
+        for part in ("condition", "task", "questionnaire")
+    ),
+    *(path(f"{part}s/<int:row>/", edit_row, {"part": part}, part) for part in FORMS),
+    *(
+        path(f"{part}s/<int:row>/arrange/", arrange_row, {"part": part}, f"arrange_{part}")
+        for part in FORMS
+    ),
+    path("<slug:name>/", design.section, name="section"),
+]

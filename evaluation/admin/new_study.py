@@ -1,0 +1,132 @@
+"""The list of studies, and "New study". Everything else about a study is in its workspace."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.utils.html import format_html
+from django.utils.text import slugify
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from evaluation.admin.design import ProtocolForm
+from evaluation.study_design import measure_needs
+from studies.admin.access import OwnedAdmin, owned_or_404
+from studies.admin.design_forms import AdaptiveForm
+from studies.design.protocol_reading import free_slug
+from studies.design.templates import TEMPLATES, create_study
+from studies.errors import InputError
+from studies.models import Collection, Study, System
+
+WITH_SYSTEMS = [name for name, template in TEMPLATES.items() if template.conditions]
+
+
+class NewStudyForm(AdaptiveForm, forms.ModelForm):
+    shown_when = {
+        **dict.fromkeys(("collection", "first"), ("template", WITH_SYSTEMS)),
+        "second": ("template", [name for name in WITH_SYSTEMS if name != "interfaces"]),
+    }
+    field_order = ["template", "title", "collection", "first", "second", "language", "contact"]
+    template = forms.ChoiceField(
+        label=_("Start from"), widget=forms.RadioSelect({"class": "tiles"}), initial="rankers"
+    )
+    first = forms.ModelChoiceField(
+        None,
+        required=False,
+        label=_("System"),
+        empty_label=_("Built-in"),
+        help_text=_("The baseline. Built-in is BM25 search or, for recommenders, a simple one."),
+    )
+    second = forms.ModelChoiceField(
+        None,
+        required=False,
+        label=_("System to compare it with"),
+        empty_label=_("Built-in"),
+        help_text=_(
+            "Built-in is a worsened copy of the first or, for recommenders, a personal one. "
+            "Chat needs a system of your own, which you can choose later."
+        ),
+    )
+    contact = forms.CharField(
+        label=_("Whom participants can contact"),
+        max_length=300,
+        help_text=_("A name and an e-mail address, for the consent text."),
+    )
+
+    class Meta:
+        model = Study
+        fields = ["title", "collection", "language"]
+        help_texts = {"collection": _("The items that people search. Its topics become tasks.")}
+
+    def __init__(self, data: Any, user: Any) -> None:
+        super().__init__(data, instance=Study(owner=user))
+        self.fields["template"].choices = {
+            name: format_html("<strong>{}</strong> <small>{}</small>", entry.label, entry.summary)
+            for name, entry in TEMPLATES.items()
+        }
+        collections = Collection.objects.visible_to(user).filter(ready=True).order_by("-pk")
+        self.fields["collection"].queryset = collections
+        for name in ("first", "second"):
+            self.fields[name].queryset = System.objects.visible_to(user).order_by("name")
+        self.initial |= {"collection": collections.first(), "language": get_language()}
+        self.initial["contact"] = ", ".join(filter(None, [user.get_full_name(), user.email]))
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data | dict.fromkeys(self.unused())
+        chosen = [given[name] for name in ("first", "second") if given.get(name)]
+        used = {row.collection for row in chosen} | {given.get("collection")}
+        if len(used - {None}) > 1:
+            self.add_error(None, _("The systems and the study must use the same collection."))
+        given["collection"] = next(iter(used - {None}), None)
+        if given.get("template") in WITH_SYSTEMS and not (given["collection"] or chosen):
+            self.add_error(None, _("Choose a collection or a system. Add one first if need be."))
+        return given
+
+    def create(self) -> Study:
+        given, study = self.cleaned_data, self.instance
+        study.slug = free_slug(slugify(study.title)[:40].strip("-") or "study")
+        systems = [given["first"], given["second"]]
+        return create_study(given["template"], study, systems, given["contact"], measure_needs())
+
+
+@admin.register(Study)
+class StudyAdmin(OwnedAdmin):
+    list_display = ["title", "slug", "badge", "target", "owner", "created_at"]
+    list_filter = ["state"]
+    search_fields = ["title", "slug"]
+    ordering = ["-pk"]
+    actions = None
+
+    @admin.display(description=_("state"), ordering="state")
+    def badge(self, study: Study) -> str:
+        return render_to_string("admin/workspace/state.html", {"study": study})
+
+    def add_view(self, request: HttpRequest, *args: Any) -> HttpResponse:
+        from_file = "from_file" in request.POST
+        form = NewStudyForm(None if from_file else request.POST or None, request.user)
+        upload = ProtocolForm(request.POST, request.FILES) if from_file else ProtocolForm()
+        if study := upload.imported(request.user):
+            return redirect(study)
+        if form.is_valid():
+            try:
+                return redirect(form.create())
+            except InputError as error:
+                form.add_error(None, str(error))
+        context = self.admin_site.each_context(request) | {
+            "title": _("New study"),
+            "form": form,
+            "upload": upload,
+            "has_collections": form.fields["collection"].queryset.exists(),
+            "studies": Study.objects.editable_by(request.user).order_by("-pk")[:8],
+        }
+        return TemplateResponse(request, "admin/workspace/new.html", context)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        return redirect(owned_or_404(request, Study, object_id if object_id.isdecimal() else None))
+
+    def delete_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        return self.change_view(request, object_id)

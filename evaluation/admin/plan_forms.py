@@ -1,0 +1,77 @@
+"""Choosing a study's measures, and its plan for analysis."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from evaluation.measures.registry import FAMILIES
+from evaluation.study_design import measure_needs
+from evaluation.study_measures import HEADLINE, choosable_measures, outcomes_of
+from studies.admin.design_forms import DesignForm
+from studies.design.library import add_scales, missing_scales
+from studies.design.needs import needed, set_asks
+from studies.models import Study
+from studies.monitoring.flags import FLAGS
+
+
+class MeasuresForm(DesignForm):
+    heading = _("Measures")
+    intro = _(
+        "Queries, clicks, times and every closed question are measured anyway. Ticking "
+        "satisfaction or trust adds a short built-in scale, unless you have one of that name."
+    )
+
+    class Meta:
+        model = Study
+        fields = ["measures", "valued"]
+
+    def prepare(self) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for measure in choosable_measures():
+            group = _("The main six") if measure.name in HEADLINE else _(FAMILIES[measure.family])
+            label = format_html("{} <small>{}</small>", _(measure.label), _(measure.definition))
+            groups.setdefault(str(group), []).append((measure.name, label))
+        self.offer("measures", {})
+        self.fields["measures"].choices = groups
+
+    def save(self, commit: bool = True) -> Any:
+        study, needs = super().save(commit), measure_needs()
+        if not study.launched:
+            wanted = needed(study, needs)
+            add_scales(study, [s for s in missing_scales(study) if f"scale:{s}" in wanted])
+            dropped = set(self.initial["measures"]) - {o.name for o in outcomes_of(study)}
+            study.primary_measures = [n for n in study.primary_measures if n not in dropped]
+            study.save(update_fields=["primary_measures"])
+            set_asks(study, needs)
+        return study
+
+
+class PlanForm(DesignForm):
+    heading = _("Analysis plan")
+    intro = _("This is fixed at launch, so that the report can say what you planned beforehand.")
+
+    class Meta:
+        model = Study
+        fields = ["primary_measures", "contrasts", "margins", "exclusion_rules"]
+
+    def prepare(self) -> None:
+        self.outcomes = {
+            outcome.name: format_html(
+                "{} <code>{}</code>", Truncator(outcome.label).chars(60), outcome.name
+            )
+            for outcome in outcomes_of(self.study)
+            if outcome.role != "item"
+        }
+        self.offer("primary_measures", self.outcomes)
+        self.offer("exclusion_rules", dict(FLAGS))
+
+    def clean_margins(self) -> dict[str, str]:
+        margins = self.cleaned_data["margins"]
+        for name in margins.keys() - self.outcomes.keys() - self.instance.margins.keys():
+            problem = gettext("“%s” is not among the names listed under primary measures.")
+            raise ValidationError(problem % name)
+        return margins

@@ -1,0 +1,74 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from evaluation.study_design import change_state, import_study, problems_of
+from studies.design.life_cycle import MOVES
+from studies.design.protocol import export_protocol, systems_of
+from studies.design.protocol_reading import protocol_text
+from studies.errors import InputError
+from studies.jobs.queue import UNFINISHED
+from studies.jobs.waiting import temporary_worker, wait_for
+from studies.models import Job, Study
+
+ACTIONS = {
+    "export": "print its protocol",
+    "check": "say what is wrong with it; fails if it cannot be launched",
+    "pilot": "open its link to pilot participants",
+    "draft": "end its pilot",
+    "launch": "lock its design and start recruiting",
+    "pause": "stop taking new participants for now",
+    "resume": "take new participants again",
+    "close": "end recruiting",
+}
+
+
+class Command(BaseCommand):
+    help = "Import, export, check and launch studies."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        new = actions.add_parser("import", help="create or update a study from a protocol file")
+        new.add_argument("file", type=Path)
+        for name, summary in ACTIONS.items():
+            actions.add_parser(name, help=summary).add_argument("slug")
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        if action == "import":
+            self.load(options["file"])
+            return
+        study = Study.objects.filter(slug=options["slug"]).first()
+        if study is None:
+            slugs = ", ".join(Study.objects.values_list("slug", flat=True)) or "none"
+            raise InputError(f"There is no study “{options['slug']}”. The studies are: {slugs}.")
+        if action in MOVES:
+            change_state(study, action)
+            self.stdout.write(f"{study.slug}: {study.get_state_display().lower()}.")
+            if study.state in (Study.State.PILOT, Study.State.RECRUITING):
+                self.stdout.write(f"Participants' link: {settings.SEEKLAB_URL}{study.entry_path}")
+        elif action == "export":
+            self.stdout.write(export_protocol(study))
+        else:
+            self.report(study)
+
+    def load(self, path: Path) -> None:
+        study = import_study(protocol_text(path), path.name)
+        subjects = [system.subject for system in systems_of(study)]
+        if builds := list(Job.objects.filter(subject__in=subjects, state__in=UNFINISHED)):
+            with temporary_worker():
+                for job in builds:
+                    wait_for(job)
+        revision = f", at revision {study.revision}" if study.launched else ", as a draft"
+        self.stdout.write(f"Imported “{study.slug}”{revision}.")
+
+    def report(self, study: Study) -> None:
+        problems = problems_of(study)
+        for problem in problems:
+            self.stdout.write(f"{'Mend' if problem.blocks else 'Advice'}: {problem.text}")
+        if count := sum(problem.blocks for problem in problems):
+            raise InputError(f"“{study.slug}” is not ready: {count} to mend.")
+        self.stdout.write(f"“{study.slug}” is ready.")

@@ -1,0 +1,35 @@
+"""Importing, checking and launching a study, with the needs of the measures that it names."""
+
+from typing import Any
+
+from evaluation.study_measures import choosable_measures, measured_in, scale_problems
+from studies.design.checks.measures import Yield
+from studies.design.checks.problem import Problem, design_url
+from studies.design.checks.registry import check_study
+from studies.design.life_cycle import move
+from studies.design.needs import Needs
+from studies.design.protocol_reading import import_protocol
+from studies.models import Study
+
+
+def measure_needs() -> Needs:
+    return {measure.name: measure.needs for measure in choosable_measures()}
+
+
+def import_study(text: str, name: str, owner: Any = None, into: Study | None = None) -> Study:
+    """Store a protocol's text; `name` is its file's. See `import_protocol`."""
+    return import_protocol(text, name, measure_needs(), owner, into)
+
+
+def problems_of(study: Study) -> list[Problem]:
+    outcomes = measured_in(study)
+    compared = [outcome.name for outcome in outcomes if outcome.compared]
+    known = Yield(measure_needs(), [outcome.name for outcome in outcomes], compared)
+    url = design_url(study, "questionnaires")
+    misfits = [Problem("questionnaires", text, url) for text in scale_problems(study)]
+    return check_study(study, known) + misfits
+
+
+def change_state(study: Study, action: str) -> None:
+    """One of `life_cycle.MOVES`, such as "launch". Raises InputError if it is not ready."""
+    move(study, action, measure_needs(), problems_of)

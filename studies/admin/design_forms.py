@@ -1,0 +1,240 @@
+"""The forms that edit a study, its conditions, tasks, questionnaires and questions."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django import forms
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from studies.design.library import WORDING
+from studies.design.protocol import fields_of, tidy
+from studies.design.revisions import UNLOCKED
+from studies.models import Collection, Condition, Question, Questionnaire, Study, System, Task
+from studies.models.questionnaire import STEPPED, WITH_CHOICES
+from studies.systems.configuring import visible
+
+Kind = Question.Kind
+
+
+class AdaptiveForm(forms.BaseForm):
+    """Rendered by admin/workspace/fields.html, which shows only the fields that apply."""
+
+    # {field: (the field that it depends on, the values with which it applies)}
+    shown_when: dict[str, tuple[str, Sequence[str]]] = {}
+
+    def rows(self) -> Iterator[tuple[Any, str, str]]:
+        for field in self:
+            control, values = self.shown_when.get(field.name, ("", ()))
+            yield field, control, " ".join(values)
+
+    def unused(self) -> list[str]:
+        given = self.cleaned_data
+        return [
+            name
+            for name, (control, values) in self.shown_when.items()
+            if control in given and given[control] not in values and not self.fields[name].disabled
+        ]
+
+
+class DesignForm(AdaptiveForm, forms.ModelForm):
+    heading: Any = ""
+    intro: Any = ""
+
+    def __init__(self, data: Any, instance: Any, study: Study, user: Any) -> None:
+        super().__init__(data, instance=instance)
+        self.study, self.user = study, user
+        self.prepare()
+        for name, field in self.fields.items():
+            field.disabled = study.launched and name not in UNLOCKED[type(instance)]
+            if isinstance(field.widget, forms.Textarea):
+                field.widget.attrs["rows"] = {"consent": 14, "choices": 6}.get(name, 3)
+
+    def prepare(self) -> None:
+        """Fit the fields to this study."""
+
+    def offer(self, name: str, choices: dict[str, Any], help_text: Any = None) -> None:
+        """Have a list ticked, not typed. What is stored already stays on offer."""
+        stored, field = getattr(self.instance, name), self.fields[name]
+        self.fields[name] = forms.MultipleChoiceField(
+            label=field.label,
+            help_text=help_text or field.help_text,
+            choices=choices | {entry: entry for entry in stored if entry not in choices},
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        )
+
+    def offer_owned(self, name: str, model: type[Collection | System]) -> None:
+        """A teammate may keep what the owner chose, even without access to it."""
+        used = model.objects.filter(pk=self.study.collection_id)
+        if model is System:
+            used = System.objects.filter(pk__in=self.study.conditions.values("system"))
+        self.fields[name].queryset = (visible(model, self.user) | used).order_by("name")
+
+    def refuse_repeat(self, name: str, siblings: Any) -> str:
+        value = self.cleaned_data[name]
+        others = siblings.exclude(pk=self.instance.pk).values_list(name, flat=True)
+        if value.casefold() in map(str.casefold, others):
+            raise ValidationError(_("This is in use in the study already. Choose another."))
+        return value
+
+    def clean_name(self) -> str:
+        return self.refuse_repeat("name", type(self.instance).objects.filter(study=self.study))
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        given = self.cleaned_data
+        for name in self.unused():
+            self.errors.pop(name, None)
+            given[name] = self.instance._meta.get_field(name).get_default()
+        return {name: tidy(v) if isinstance(v, str) else v for name, v in given.items()}
+
+
+class BasicsForm(DesignForm):
+    heading = _("Basics")
+
+    class Meta:
+        model = Study
+        fields = ["title", "slug", "public_title", "language", "collection"]
+
+    def prepare(self) -> None:
+        self.offer_owned("collection", Collection)
+
+
+class ConsentForm(DesignForm):
+    heading = _("Consent and debrief")
+    intro = _("A template's text is a starting point. Replace it with what your board approved.")
+
+    class Meta:
+        model = Study
+        fields = ["consent", "debrief"]
+
+
+class ArrangementForm(DesignForm):
+    heading = _("Design and order")
+    shown_when = {
+        "between_factors": ("design", ["mixed"]),
+        "final_preference": ("design", ["within", "mixed"]),
+    }
+
+    class Meta:
+        model = Study
+        fields = [
+            *("design", "between_factors", "order", "tasks_per_condition"),
+            *("final_preference", "target", "strata", "strata_question"),
+        ]
+        widgets = {"design": forms.RadioSelect}
+
+    def prepare(self) -> None:
+        factors = {name: name for c in self.study.conditions.all() for name in c.levels}
+        help_text = _("Each person meets one level. Factors come from the conditions' levels.")
+        self.offer("between_factors", factors, help_text)
+
+
+class ProcedureForm(DesignForm):
+    heading = _("What participants do")
+    intro = _("Known items and expectations are asked for only if a chosen measure needs them.")
+    shown_when = {
+        "threshold": ("marks", ["graded"]),
+        "onboarding_count": ("onboarding", ["likes", "ratings"]),
+        "held_back_share": ("known_mode", ["held_back"]),
+    }
+
+    class Meta:
+        model = Study
+        fields = [
+            *("known_mode", "held_back_share", "ask_when", "marks", "threshold", "ask_reason"),
+            *("writing", "onboarding", "onboarding_count"),
+        ]
+
+
+class TeamForm(AdaptiveForm, forms.ModelForm):
+    class Meta:
+        model = Study
+        fields = ["owner", "editors", "analysts"]
+        widgets = dict.fromkeys(("editors", "analysts"), forms.CheckboxSelectMultiple)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        researchers = get_user_model().objects.filter(is_staff=True, is_active=True)
+        for field in self.fields.values():
+            field.queryset = researchers.order_by("username")
+        self.fields["owner"].required = self.instance.owner_id is not None
+
+
+class ConditionForm(DesignForm):
+    heading = _("Condition")
+    shown_when = {
+        **dict.fromkeys(("rounds", "catalogue"), ("interface", ["browse"])),
+        **dict.fromkeys(("facets", "sorts"), ("interface", ["search", "browse"])),
+    }
+
+    class Meta:
+        model = Condition
+        fields = list(fields_of(Condition))
+
+    def prepare(self) -> None:
+        self.offer_owned("system", System)
+        collection = self.study.collection
+        if collection and collection.columns:
+            columns = {name: name for name in collection.columns}
+            self.offer("facets", columns, _("Columns that people may filter by."))
+            self.offer("sorts", columns, _("Columns that people may sort by."))
+
+
+class TaskForm(DesignForm):
+    heading = _("Task")
+
+    class Meta:
+        model = Task
+        fields = list(fields_of(Task))
+
+    def prepare(self) -> None:
+        if self.study.known_mode not in ("checklist", "planted") and not self.instance.known_items:
+            del self.fields["known_items"]
+
+
+class QuestionnaireForm(DesignForm):
+    heading = _("Questionnaire")
+
+    class Meta:
+        model = Questionnaire
+        fields = list(fields_of(Questionnaire))
+
+
+class QuestionForm(DesignForm):
+    heading = _("Question")
+    shown_when = {
+        "choices": ("kind", WITH_CHOICES),
+        "minimum": ("kind", [*STEPPED, Kind.NUMBER]),
+        "maximum": ("kind", [Kind.DIFFERENTIAL, Kind.SLIDER, Kind.NUMBER]),
+        **dict.fromkeys(("low_label", "high_label"), ("kind", [Kind.DIFFERENTIAL, Kind.SLIDER])),
+        "allow_other": ("kind", [Kind.SINGLE, Kind.MULTIPLE]),
+        "shuffle_choices": ("kind", [Kind.SINGLE, Kind.MULTIPLE, Kind.RANKING]),
+        **dict.fromkeys(("scale", "subscale", "reverse"), ("kind", [*STEPPED, Kind.NUMBER])),
+        "accepted": ("purpose", Question.Check.values),
+    }
+    field_order = [
+        "kind",
+        "text",
+        "key",
+        "choices",
+        "minimum",
+        "maximum",
+        "low_label",
+        "high_label",
+    ]
+
+    class Meta:
+        model = Question
+        fields = [field.name for field in fields_of(Question).values()]
+
+    def prepare(self) -> None:
+        if self.instance.pk is None:
+            last = self.instance.questionnaire.questions.filter(kind=Kind.LIKERT).last()
+            points = last.choices if last else WORDING[self.study.language]["agreement"]
+            self.initial["choices"] = points
+
+    def clean_key(self) -> str:
+        return self.refuse_repeat("key", Question.objects.filter(questionnaire__study=self.study))

@@ -1,0 +1,1 @@
+"""What would keep a study from running, or from yielding its measures."""

@@ -1,0 +1,117 @@
+"""Checks that the study can yield each measure that it names."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from studies.design.checks.problem import Problem, design_url, listed, row_url, section_url
+from studies.design.checks.systems import judged_topics
+from studies.design.counterbalancing import Design
+from studies.design.needs import Needs, needed
+from studies.models import Ask, Condition, Item, Study
+from studies.monitoring.flags import FLAGS
+
+Mode = Study.KnownMode
+
+
+@dataclass(frozen=True)
+class Yield:
+    """What `evaluation` knows: each measure's needs, and the names that this study yields."""
+
+    needs: Needs
+    measured: Collection[str]
+    # Those on which its conditions can be compared.
+    compared: Collection[str]
+
+
+def check_plan(design: Design, known: Yield) -> Iterator[Problem]:
+    study = design.study
+    url, plan = section_url(study, "measures"), section_url(study, "plan")
+    for name in study.measures:
+        if name not in known.needs:
+            yield Problem("measures", _("There is no measure “%s”. Choose again.") % name, url)
+        elif name in known.measured and name not in known.compared and design.conditions[1:]:
+            text = _(
+                "In this design “%s” belongs to no one condition, so it cannot compare them. "
+                "Untick it or, for a scale, ask it after each task or condition."
+            )
+            yield Problem("measures", text % name, url)
+    for name in dict.fromkeys([*study.primary_measures, *study.margins]):
+        if name not in known.compared:
+            text = _("The plan names “%s”, which this study cannot compare. Choose again.")
+            yield Problem("measures", text % name, plan)
+    for name in study.exclusion_rules:
+        if name not in FLAGS:
+            text = _("There is no exclusion rule “%(name)s”. Choose from: %(known)s.")
+            yield Problem("measures", text % {"name": name, "known": listed(FLAGS)}, plan)
+    checks = study.questionnaires.filter(questions__purpose="attention")
+    if "attention" in study.exclusion_rules and not checks.exists():
+        text = _("A rule excludes by attention checks, but there is none. Add one, or untick it.")
+        yield Problem("measures", text, plan)
+    if design.conditions[1:] and not study.primary_measures:
+        text = _("No measure is primary, so every result will be exploratory. Choose up to three.")
+        yield Problem("measures", text, plan, blocks=False)
+    looks = {(c.page_size, c.interface, c.layout, c.rounds) for c in design.conditions}
+    if any(
+        "coverage_ratio" in names and "coverage_seen" not in names and len(looks) > 1
+        for names in (study.measures, study.primary_measures)
+    ):
+        text = _(
+            "The conditions differ in list length or interface, and a longer page retrieves more "
+            "with no better ranking. Choose coverage_seen wherever you chose coverage_ratio."
+        )
+        yield Problem("measures", text, url, blocks=False)
+
+
+def check_needs(design: Design, known: Yield) -> Iterator[Problem]:
+    for need, names in needed(design.study, known.needs).items():
+        for lack, url in _lacks(design, need):
+            words = {"measures": listed(names), "lack": lack}
+            yield Problem("measures", _("For %(measures)s: %(lack)s") % words, url)
+
+
+def _lacks(design: Design, need: str) -> Iterator[tuple[str, str]]:
+    study = design.study
+    scale = need.removeprefix("scale:")
+    if scale != need and not study.questionnaires.filter(questions__scale=scale).exists():
+        text = _("no question is on the scale “%s”. Add the built-in scale, or one of your own.")
+        yield text % scale, design_url(study, "questionnaires")
+    elif need == Ask.KNOWN:
+        yield from _lacks_of_known_items(design)
+    elif need == "judgements":
+        judged = judged_topics(study.collection_id)
+        for task in design.tasks:
+            if task.topic not in judged:
+                text = _("the task “%s” has no topic with relevant items. Set its topic id.")
+                yield text % task, row_url(study, task)
+    elif need == "answer_key":
+        if study.writing != Study.Writing.ANSWER:
+            text = _("participants write no answer. Ask for one under writing during a task.")
+            yield text, section_url(study, "procedure")
+        for task in design.tasks:
+            if not task.answer_key:
+                yield _("the task “%s” has no answer key. Add one.") % task, row_url(study, task)
+    elif need == "interactions" and not (study.collection and study.collection.interactions):
+        text = _("the collection has no interactions. Upload them, or untick the measure.")
+        yield text, section_url(study, "measures")
+    elif need == "chat" and Condition.Interface.CHAT not in [
+        c.interface for c in design.conditions
+    ]:
+        yield _("no condition is a chat. Untick the measure."), section_url(study, "measures")
+
+
+def _lacks_of_known_items(design: Design) -> Iterator[tuple[str, str]]:
+    study = design.study
+    if study.known_mode == Mode.HELD_BACK and study.onboarding == Study.Onboarding.NONE:
+        text = _("known items are held back from onboarding, which is off. Turn it on.")
+        yield text, section_url(study, "procedure")
+    for task in design.tasks if study.known_mode in (Mode.CHECKLIST, Mode.PLANTED) else ():
+        items = Item.objects.filter(collection=study.collection_id, key__in=task.known_items)
+        missing = set(task.known_items) - set(items.values_list("key", flat=True))
+        if not task.known_items:
+            text = _("the task “%s” has no checklist or planted items. List their ids.") % task
+            yield text, row_url(study, task)
+        elif missing and study.collection:
+            text = _("the task “%(task)s” lists %(items)s, which the collection lacks. Correct it.")
+            yield text % {"task": task, "items": listed(sorted(missing))}, row_url(study, task)

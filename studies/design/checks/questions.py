@@ -1,0 +1,119 @@
+"""Checks that every question can be shown, passed and scored."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from django.utils.translation import gettext as _
+
+from studies.design.checks.problem import Problem, design_url, listed, row_url
+from studies.design.counterbalancing import Design
+from studies.design.display import ORDERINGS, Comparison, Given, as_number, parse_condition, passes
+from studies.design.presets import PRESETS
+from studies.models import Question, Questionnaire, Study
+
+Kind, When = Question.Kind, Questionnaire.When
+IN_BLOCKS = (When.BEFORE_TASK, When.AFTER_TASK, When.AFTER_CONDITION)
+TEXTS = (Kind.SHORT_TEXT, Kind.LONG_TEXT)
+
+
+def questions_in_order(study: Study) -> list[Question]:
+    """As a participant first meets them."""
+    rows = Question.objects.filter(questionnaire__study=study).select_related("questionnaire")
+    ordered = rows.order_by("questionnaire__position", "questionnaire_id", "position", "pk")
+    return sorted(ordered, key=lambda question: When.values.index(question.questionnaire.when))
+
+
+def check_questionnaires(design: Design) -> Iterator[Problem]:
+    study = design.study
+    rows = list(study.questionnaires.prefetch_related("questions"))
+    if not design.conditions and not any(row.questions.all() for row in rows):
+        text = _("The study asks nothing yet. Add a questionnaire with questions.")
+        yield Problem("questionnaires", text, design_url(study, "questionnaires"))
+    for row in rows:
+        if not row.intro and not row.questions.all():
+            text = _("“%s” is an empty page. Add questions or an introduction, or remove it.")
+        elif row.when in IN_BLOCKS and not design.conditions:
+            text = _("“%s” is never shown, since there are no tasks. Show it at another moment.")
+        else:
+            continue
+        yield Problem("questionnaires", text % row, row_url(study, row))
+
+
+def check_questions(design: Design) -> Iterator[Problem]:
+    study, questions = design.study, questions_in_order(design.study)
+    keys = {question.key for question in questions}
+    earlier: dict[str, Question] = {}
+    taken = set()
+    for question in questions:
+        texts = list(_faults(study, question))
+        if question.key.casefold() in taken:
+            texts.append(_("another question has the same key. Change one."))
+        for comparison in (c for part in parse_condition(question.show_if) for c in part):
+            texts += _display_faults(comparison, earlier, keys)
+        for text in texts:
+            yield Problem("questionnaires", f"{question}: {text}", row_url(study, question))
+        earlier[question.key] = question
+        taken.add(question.key.casefold())
+
+
+def _faults(study: Study, question: Question) -> Iterator[str]:
+    beside = study.design == Study.Design.SIDE_BY_SIDE
+    if question.kind == Kind.COMPARISON and not (
+        beside and question.questionnaire.when == When.AFTER_TASK
+    ):
+        yield _(
+            "left or right can be asked only after each task of a side-by-side study, since the "
+            "lists change sides. Move it, or choose another kind."
+        )
+    if question.purpose and question.points:
+        answers = [Given(value, [label]) for value, label in question.points]
+        if not all(any(passes([line], a) for a in answers) for line in question.accepted):
+            yield _(
+                "one of the answers that pass is not among its choices. Choose from: %s."
+            ) % listed(label for _value, label in question.points)
+
+
+def _display_faults(
+    comparison: Comparison, earlier: dict[str, Question], keys: set[str]
+) -> Iterator[str]:
+    key, sign, value = comparison
+    source = earlier.get(key)
+    if key not in keys:
+        yield _("its display condition names “%s”, which is no question's key. Correct it.") % key
+    elif source is None:
+        yield _("its display condition needs “%s”, which is asked later. Move one of them.") % key
+    elif sign in ORDERINGS:
+        if source.kind in (*TEXTS, Kind.MULTIPLE, Kind.RANKING):
+            yield _("“%s” gives no number to compare. Use = or != in the display condition.") % key
+    elif source.points:
+        equal = comparison._replace(sign="=")
+        if not any(equal.holds(Given(number, [label])) for number, label in source.points):
+            labels = listed(label for _number, label in source.points)
+            yield _(
+                "its display condition names “%(value)s”, which is not a choice of “%(key)s”. "
+                "Choose from: %(labels)s."
+            ) % {"value": value, "key": key, "labels": labels}
+    elif source.kind not in TEXTS and as_number(value) is None:
+        yield _("“%s” is answered with a number. Use one in the display condition.") % key
+
+
+def check_scales(design: Design) -> Iterator[Problem]:
+    study = design.study
+    scored = sorted((q for q in questions_in_order(study) if q.scale), key=lambda q: q.scale)
+    for scale, group in groupby(scored, key=lambda question: question.scale):
+        items = list(group)
+        preset = PRESETS.get(scale.lower())
+        odd = next((item for item in items if item.bounds != items[0].bounds), None)
+        if odd and not (preset and preset.any_range):
+            text = _(
+                "The items of the scale “%(scale)s” have different ranges (%(first)s and "
+                "%(other)s), so their mean would mean nothing. Give them the same points."
+            ) % {"scale": scale, "first": items[0], "other": odd}
+            yield Problem("questionnaires", text, row_url(study, odd))
+        if items[0].questionnaire.when != items[-1].questionnaire.when:
+            text = _(
+                "The scale “%s” is asked at two moments, so it gives two separate scores. If you "
+                "want one, put its items in one questionnaire."
+            )
+            url = row_url(study, items[-1].questionnaire)
+            yield Problem("questionnaires", text % scale, url, blocks=False)

@@ -1,0 +1,37 @@
+"""Every check, in the order of the checklist."""
+
+from django.utils.translation import gettext_lazy as _
+
+from studies.design.checks import measures, questions, structure, systems
+from studies.design.checks.problem import Problem
+from studies.design.counterbalancing import Design
+from studies.models import Study
+
+AREAS = {
+    "consent": _("Consent"),
+    "conditions": _("Conditions and systems"),
+    "tasks": _("Tasks"),
+    "questionnaires": _("Questionnaires"),
+    "measures": _("Measures and plan"),
+    "recruitment": _("Participants"),
+}
+OF_THE_DESIGN = (
+    structure.check_consent,
+    structure.check_conditions,
+    systems.check_interfaces,
+    systems.check_what_systems_need,
+    systems.check_systems_answer,
+    structure.check_tasks,
+    questions.check_questionnaires,
+    questions.check_questions,
+    questions.check_scales,
+    structure.check_target,
+    structure.check_recruitment,
+)
+OF_THE_MEASURES = (measures.check_needs, measures.check_plan)
+
+
+def check_study(study: Study, known: measures.Yield) -> list[Problem]:
+    design = Design.of(study)
+    found = [problem for check in OF_THE_DESIGN for problem in check(design)]
+    return found + [problem for check in OF_THE_MEASURES for problem in check(design, known)]

@@ -1,0 +1,175 @@
+"""Checks on consent, the design's cells, the tasks and recruitment."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+from math import ceil, prod
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from studies.design.checks.problem import Problem, design_url, listed, row_url, section_url
+from studies.design.counterbalancing import Design
+from studies.models import Condition, Ending, Study
+
+# Blocks are labelled from A to Z.
+MOST_BLOCKS = 26
+
+
+def check_consent(design: Design) -> Iterator[Problem]:
+    study = design.study
+    if not study.consent.strip():
+        text = _("There is no consent text. Write what people read before they agree.")
+        yield Problem("consent", text, section_url(study, "consent"))
+
+
+def check_conditions(design: Design) -> Iterator[Problem]:
+    study, conditions = design.study, design.conditions
+    add, settings = design_url(study, "conditions"), section_url(study, "design")
+    if not conditions and (design.tasks or design.practice or study.measures):
+        yield Problem("conditions", _("There are no conditions. Add at least one."), add)
+    if design.blocks_each > MOST_BLOCKS:
+        text = _("Each person would meet more than %d blocks. Use fewer conditions.")
+        yield Problem("conditions", text % MOST_BLOCKS, add)
+    if study.final_preference and (design.blocks_each < 2 or study.design == "side_by_side"):
+        text = _(
+            "A final preference needs each person to meet two or more conditions in turn. "
+            "Untick it, or choose a design within participants."
+        )
+        yield Problem("conditions", text, settings)
+    if study.design == Study.Design.SIDE_BY_SIDE:
+        yield from _check_side_by_side(design)
+    if any(condition.levels for condition in conditions) or study.design == Study.Design.MIXED:
+        yield from _check_factors(design)
+    if study.order == Study.Order.FIXED and design.blocks_each > 1:
+        text = _(
+            "Everyone meets the conditions in one order, so learning and tiredness will look like "
+            "a difference between them. Choose the counterbalanced order."
+        )
+        yield Problem("conditions", text, settings, blocks=False)
+
+
+def _check_side_by_side(design: Design) -> Iterator[Problem]:
+    study, conditions = design.study, design.conditions
+    if len(conditions) < 2:
+        text = _("Side by side needs two or more conditions. Add one.")
+        yield Problem("conditions", text, design_url(study, "conditions"))
+    for condition in conditions:
+        if condition.interface in (Condition.Interface.CHAT, Condition.Interface.JUDGE):
+            text = _("“%s” cannot stand beside another list. Choose search or browse.")
+        elif (condition.interface, condition.rounds) != (
+            conditions[0].interface,
+            conditions[0].rounds,
+        ):
+            text = _("“%s” shares a page with the others. Give all the same interface and rounds.")
+        else:
+            continue
+        yield Problem("conditions", text % condition, row_url(study, condition))
+
+
+def _check_factors(design: Design) -> Iterator[Problem]:
+    study, conditions = design.study, design.conditions
+    factors = sorted({name for condition in conditions for name in condition.levels})
+    mixed = study.design == Study.Design.MIXED
+    if mixed and not set() < set(study.between_factors) < set(factors):
+        text = _(
+            "A mixed design needs a factor between participants and another within. Give each "
+            "condition its level of both, then tick the factor that is between."
+        )
+        url = section_url(study, "design") if factors[1:] else design_url(study, "conditions")
+        yield Problem("conditions", text, url)
+    incomplete = [condition for condition in conditions if len(condition.levels) < len(factors)]
+    for condition in incomplete:
+        words = {"name": condition, "factors": listed(sorted({*factors} - {*condition.levels}))}
+        text = _("“%(name)s” has no level of %(factors)s. Add it to its factor levels.") % words
+        yield Problem("conditions", text, row_url(study, condition))
+    if incomplete or not factors:
+        return
+    levels = [sorted({condition.levels[name] for condition in conditions}) for name in factors]
+    cells = Counter(tuple(c.levels[name] for name in factors) for c in conditions)
+    if not len(conditions) == len(cells) == prod(map(len, levels)):
+        odd = next(cell for cell in product(*levels) if cells[cell] != 1)
+        names = ", ".join(f"{name} = {level}" for name, level in zip(factors, odd, strict=True))
+        text = _(
+            "The factors are not fully crossed: %(count)d conditions have %(levels)s. Give every "
+            "combination of levels exactly one condition."
+        ) % {"count": cells[odd], "levels": names}
+        yield Problem("conditions", text, design_url(study, "conditions"))
+
+
+def check_tasks(design: Design) -> Iterator[Problem]:
+    study, have = design.study, len(design.tasks)
+    wanted = design.blocks_each * max(design.tasks_per_block, 1)
+    words = {"have": have, "wanted": wanted}
+    url = design_url(study, "tasks")
+    if have < wanted:
+        text = _(
+            "There are too few tasks for the conditions: %(have)d, where each person needs "
+            "%(wanted)d, since nobody does a task twice. Add tasks."
+        )
+        yield Problem("tasks", text % words, url)
+    elif have > wanted > 0 and (study.order == "fixed" or not study.tasks_per_condition):
+        text = _(
+            "Each person does only %(wanted)d of the %(have)d tasks. If that is not meant, add or "
+            "remove tasks until they divide evenly."
+        )
+        yield Problem("tasks", text % words, url, blocks=False)
+    for task in [*design.practice, *design.tasks]:
+        if max(task.min_seconds, task.max_seconds or 0) >= study.idle_minutes * 60:
+            text = _(
+                "“%s” may last longer than the idle time after which a person counts as a "
+                "drop-out. Shorten it, or raise the idle time."
+            )
+            yield Problem("tasks", text % task, row_url(study, task), blocks=False)
+
+
+def check_target(design: Design) -> Iterator[Problem]:
+    study = design.study
+    square = len({(cell.group, cell.condition_order) for cell in design.cells})
+    whole = len(design.cells)
+    size = square if study.target % square else whole
+    if study.target % size == 0:
+        return
+    fitting = whole if whole <= 2 * study.target else size
+    words = {"target": study.target, "size": size}
+    words["better"] = ceil(study.target / fitting) * fitting
+    if size == square:
+        text = _(
+            "%(target)d participants do not fill the square, which has %(size)d groups and orders "
+            "of conditions. Choose a multiple of %(size)d, such as %(better)d."
+        )
+    else:
+        text = _(
+            "With %(target)d participants the conditions are balanced, but the task orders only "
+            "nearly. A multiple of %(size)d, such as %(better)d, fills the whole square."
+        )
+    yield Problem("recruitment", text % words, section_url(study, "design"), blocks=size == square)
+
+
+def check_recruitment(design: Design) -> Iterator[Problem]:
+    study = design.study
+    for text in _recruit_needs(study):
+        yield Problem("recruitment", text, reverse("workspace:recruit", args=[study.pk]))
+
+
+def _recruit_needs(study: Study) -> list[str]:
+    endings = {ending.outcome: ending for ending in study.endings.all()}
+    completed = endings.get(Ending.Outcome.COMPLETED, Ending())
+    screened = endings.get(Ending.Outcome.SCREENED_OUT, Ending())
+    screens = study.questionnaires.filter(questions__purpose="screener").exists()
+    texts = []
+    if study.recruitment == Study.Recruitment.PROLIFIC:
+        if not completed.code:
+            texts.append(_("Prolific pays by a completion code. Enter the one that it gave you."))
+        if screens and not screened.code:
+            texts.append(
+                _("The study has a screener. Enter Prolific's code for screened-out people.")
+            )
+    if study.recruitment == Study.Recruitment.SONA and "=XXXX" not in completed.url.upper():
+        texts.append(
+            _("SONA gives credit through an address that ends in survey_code=XXXX. Enter it.")
+        )
+    if study.retention_date and study.retention_date <= timezone.localdate() and not study.launched:
+        texts.append(_("The day for erasing outside ids has come already. Choose a later one."))
+    return texts

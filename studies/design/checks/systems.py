@@ -1,0 +1,107 @@
+"""Checks that each condition's system answers, and can serve its interface."""
+
+from collections.abc import Iterator
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from studies.design.checks.problem import Problem, listed, row_url, section_url
+from studies.design.counterbalancing import Design
+from studies.design.protocol import systems_of
+from studies.models import Condition, Judgement, Study, System
+from studies.systems.loading import system_kind, system_problem
+from studies.systems.recommenders import PERSONAL
+
+Interface = Condition.Interface
+
+
+def check_systems_answer(design: Design) -> Iterator[Problem]:
+    """This calls every system, so it can be slow."""
+    for system in dict.fromkeys(c.system for c in design.conditions if c.system):
+        if cause := system_problem(system):
+            text = _("The system “%(name)s” does not answer: %(cause)s")
+            yield Problem("conditions", text % {"name": system, "cause": cause}, _url(system))
+
+
+def check_interfaces(design: Design) -> Iterator[Problem]:
+    study = design.study
+    for condition in design.conditions:
+        for text in _faults(study, condition):
+            yield Problem("conditions", f"{condition}: {text}", row_url(study, condition))
+    if study.collection and not study.collection.ready:
+        text = _("The collection “%s” is not ready. Wait for its import.") % study.collection
+        yield Problem("conditions", text, reverse("admin:studies_collection_changelist"))
+    if not study.collection and any(c.system and c.system.collection for c in design.conditions):
+        text = _("The systems use a collection, but the study has none. Choose the same one.")
+        yield Problem("conditions", text, section_url(study, "basics"))
+
+
+def _faults(study: Study, condition: Condition) -> Iterator[str]:
+    system = condition.system
+    if system is None:
+        yield _("it has no system. Choose one.")
+        return
+    abilities = system_kind(system)
+    serves = {
+        Interface.SEARCH: abilities.queries,
+        Interface.CHAT: abilities.chats,
+        Interface.BROWSE: abilities.recommends,
+        Interface.JUDGE: abilities.recommends,
+    }
+    if not serves[Interface(condition.interface)]:
+        yield _(
+            "“%(system)s” cannot serve the interface “%(interface)s”. Choose another system or "
+            "interface."
+        ) % {"system": system, "interface": condition.get_interface_display()}
+    if system.collection and study.collection and system.collection != study.collection:
+        yield _(
+            "“%(system)s” uses another collection than the study's, “%(collection)s”. Choose a "
+            "system on that collection."
+        ) % {"system": system, "collection": study.collection}
+    if condition.interface == Interface.BROWSE and condition.catalogue and not study.collection:
+        yield _("the whole catalogue needs a collection. Choose one for the study, or untick it.")
+    if system.collection:
+        columns = system.collection.columns
+        if missing := [c for c in (*condition.facets, *condition.sorts) if c not in columns]:
+            yield _(
+                "the collection has no column %(missing)s to filter or sort by. Choose from: "
+                "%(columns)s."
+            ) % {"missing": listed(missing), "columns": listed(columns) or "–"}
+
+
+def check_what_systems_need(design: Design) -> Iterator[Problem]:
+    study = design.study
+    for system in systems_of(study):
+        if system.kind in PERSONAL and study.onboarding == Study.Onboarding.NONE:
+            text = _("“%s” needs to learn each person's taste. Turn on onboarding.") % system
+            yield Problem("conditions", text, section_url(study, "procedure"))
+        topics = _topics_served(system)
+        for task in [*design.practice, *design.tasks] if topics is not None else []:
+            if task.topic not in (topics or ()):
+                text = _("“%(system)s” has no list for the task “%(task)s”. Set its topic id.")
+                words = {"system": system, "task": task}
+                yield Problem("tasks", text % words, row_url(study, task))
+    if study.onboarding != Study.Onboarding.NONE and (
+        not study.collection or study.collection.item_count <= study.onboarding_count
+    ):
+        text = _("Onboarding needs a collection with more items than each person must like.")
+        yield Problem("conditions", text, section_url(study, "procedure"))
+
+
+def _topics_served(system: System) -> set[str] | None:
+    """None for a system that does not go by the task's topic."""
+    if system.kind == "tuned" and system.collection:
+        return judged_topics(system.collection.pk)
+    lists = system.settings.get("lists")
+    if lists is None or "*" in lists or system.settings.get("by") == "participant":
+        return None
+    return set(lists)
+
+
+def judged_topics(collection: int | None) -> set[str]:
+    relevant = Judgement.objects.filter(collection=collection, grade__gt=0)
+    return set(relevant.values_list("topic", flat=True).distinct())
+
+
+def _url(system: System) -> str:
+    return reverse("admin:studies_system_change", args=[system.pk])

@@ -1,0 +1,51 @@
+"""How long a study is likely to take one person, before a pilot has told."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from studies.design.counterbalancing import Design
+from studies.design.itinerary import Step, StepKind, plan_steps, plan_trials, questionnaires_of
+from studies.models import Question, Study, Trial
+
+TASK_SECONDS = 240
+PAGE_SECONDS = 5
+SECONDS_PER_LIKED_ITEM = 15
+STEP_SECONDS = {StepKind.EXPECTATION: 40, StepKind.REVIEW: 30, StepKind.PREFERENCE: 30}
+ANSWER_SECONDS = {
+    Question.Kind.LONG_TEXT: 40,
+    Question.Kind.SHORT_TEXT: 12,
+    Question.Kind.RANKING: 20,
+}
+CHOICE_SECONDS = 4
+# About 200 words a minute. In UTF-8 bytes, the same rate suits Chinese.
+BYTES_PER_SECOND = 18
+
+
+def likely_minutes(design: Design) -> int:
+    study, trials = design.study, plan_trials(design, 0, 0)
+    pages = questionnaires_of(study)
+    seconds = _reading(study.consent)
+    for step in plan_steps(study, trials):
+        seconds += PAGE_SECONDS + _doing(study, step, trials)
+        if step.questionnaire:
+            entry = pages[step.questionnaire]
+            seconds += 0 if step.part else _reading(entry.questionnaire.intro)
+            for question in entry.pages[step.part or 0]:
+                seconds += _reading(question.heading + question.text)
+                seconds += ANSWER_SECONDS.get(question.kind, CHOICE_SECONDS)
+    return ceil(seconds / 60)
+
+
+def _doing(study: Study, step: Step, trials: Sequence[Trial]) -> float:
+    if step.kind == StepKind.TASK:
+        task = trials[(step.trial or 1) - 1].task
+        return min(max(TASK_SECONDS, task.min_seconds), task.max_seconds or float("inf"))
+    if step.kind == StepKind.INSTRUCTIONS:
+        return _reading(trials[(step.trial or 1) - 1].condition.instructions)
+    if step.kind == StepKind.ONBOARDING:
+        return study.onboarding_count * SECONDS_PER_LIKED_ITEM
+    return STEP_SECONDS.get(StepKind(step.kind), 0)
+
+
+def _reading(text: str) -> float:
+    return len(text.encode()) / BYTES_PER_SECOND

@@ -1,0 +1,74 @@
+"""Draft, pilot, recruiting, paused and closed; and the clone by which a study starts again."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from studies.design.checks.problem import Problem
+from studies.design.needs import Needs, set_asks
+from studies.design.protocol import PARTS, fields_of, protocol_of
+from studies.design.protocol_reading import free_slug
+from studies.design.revisions import add_revision
+from studies.errors import InputError
+from studies.models import Study
+from studies.writing import writing
+
+State = Study.State
+# Each action: the states that it can start from, and the one that it leads to.
+MOVES = {
+    "pilot": ((State.DRAFT,), State.PILOT),
+    "draft": ((State.PILOT,), State.DRAFT),
+    "launch": ((State.DRAFT, State.PILOT), State.RECRUITING),
+    "pause": ((State.RECRUITING,), State.PAUSED),
+    "resume": ((State.PAUSED, State.CLOSED), State.RECRUITING),
+    "close": ((State.RECRUITING, State.PAUSED), State.CLOSED),
+}
+
+
+def move(study: Study, action: str, needs: Needs, check: Callable[[Study], list[Problem]]) -> None:
+    """Whatever lets people in is checked first. Asking for the present state changes nothing."""
+    starts, end = MOVES[action]
+    study.refresh_from_db()
+    checked = protocol_of(study)
+    if study.state in starts and end in (State.PILOT, State.RECRUITING):
+        # A pilot needs no quota and no completion codes.
+        problems = [p for p in check(study) if p.blocks]
+        problems = [p for p in problems if end != State.PILOT or p.area != "recruitment"]
+        if problems:
+            lines = [_("The study is not ready. Mend this first:"), *(p.text for p in problems)]
+            raise InputError("\n".join(lines))
+    with writing():
+        current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        if current.state == end:
+            return
+        # The checks call systems, so they ran outside this transaction.
+        if current.state != study.state or protocol_of(current) != checked:
+            raise InputError(_("Someone changed the study just now. Look at it, and try again."))
+        if current.state not in starts:
+            problem = _("That cannot be done while the study's state is “%s”.")
+            raise InputError(problem % current.get_state_display())
+        set_asks(current, needs)
+        if action == "launch":
+            add_revision(current)
+        current.state = end
+        current.save(update_fields=["state"])
+    study.refresh_from_db()
+
+
+def clone(study: Study, owner: Any) -> Study:
+    """The same design as a draft, without the team, the data or the recruiting site's codes."""
+    with writing():
+        title = _("%s (copy)") % study.title[:190]
+        own = {"slug": free_slug(study.slug), "title": title, "retention_date": None}
+        return _copy(study, **own, owner=owner, asks=study.asks)
+
+
+def _copy(row: Any, **own: Any) -> Any:
+    model = type(row)
+    values = {field.name: getattr(row, field.name) for field in fields_of(model).values()}
+    copy = model.objects.create(**values | own)
+    for name in PARTS.get(model, {}).keys() - {"endings"}:
+        for position, part in enumerate(getattr(row, name).all()):
+            _copy(part, position=position, **{model._meta.model_name: copy})
+    return copy

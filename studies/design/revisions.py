@@ -1,0 +1,118 @@
+"""What may change after launch, and the record of each change."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import Model
+from django.utils.translation import gettext as _
+
+from studies.design.display import parse_condition
+from studies.design.protocol import PARTS, Protocol, export_protocol, fields_of, protocol_of
+from studies.design.removal import REHEARSALS, discard_participants
+from studies.errors import InputError
+from studies.models import Condition, Ending, Question, Questionnaire, Revision, Study, Task
+from studies.writing import writing
+
+Path = tuple[str | int, ...]
+
+# Wording, and the running of recruitment. Everything else is structure or plan.
+UNLOCKED: dict[type[Model], tuple[str, ...]] = {
+    Study: (
+        *("title", "public_title", "consent", "debrief", "strata_question"),
+        *("recruitment", "idle_minutes", "retention_date", "endings"),
+    ),
+    Condition: ("instructions",),
+    Task: ("text",),
+    Questionnaire: ("title", "intro", "source"),
+    Question: ("heading", "text", "help", "choices", "low_label", "high_label"),
+    Ending: ("outcome", "code", "url"),
+}
+
+
+class Locked(InputError):
+    def __init__(self, path: Path, place: str) -> None:
+        super().__init__(
+            _(
+                "The study is launched, so only wording can change, and this changes more: %s. "
+                "Clone the study to change its structure or plan."
+            )
+            % place
+        )
+        self.path = path
+
+
+@contextmanager
+def editing(study: Study) -> Iterator[Study]:
+    """Every change to a study happens in here, on the fresh row that this gives.
+
+    After launch, a change of wording makes a revision, and any other raises Locked and is undone.
+    Before it, a change of structure discards previews and simulated participants.
+    """
+    with writing():
+        current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        before = protocol_of(current)
+        yield current
+        after = protocol_of(current)
+        changes = list(_changes(Study, before, after, (), "", _labels_in_use(before)))
+        structural = [(path, place) for path, place, is_wording in changes if not is_wording]
+        if structural and current.launched:
+            raise Locked(*structural[0])
+        if structural:
+            discard_participants(current, REHEARSALS)
+        elif changes and current.launched:
+            add_revision(current, "; ".join(place for _path, place, _wording in changes))
+
+
+def add_revision(study: Study, note: str = "") -> Revision:
+    protocol = export_protocol(study)
+    study.revision += 1
+    study.save(update_fields=["revision"])
+    digest = hashlib.sha256(protocol.encode()).hexdigest()
+    return study.revisions.create(
+        number=study.revision, protocol=protocol, digest=digest, note=note
+    )
+
+
+def _changes(
+    model: type[Model], before: Protocol, after: Protocol, path: Path, place: str, used: set[Any]
+) -> Iterator[tuple[Path, str, bool]]:
+    """Each difference: its path in the file, its name for people, and whether it is wording."""
+    parts = PARTS.get(model, {})
+    for key in [*fields_of(model), *parts, "systems"]:
+        old, new = before.get(key), after.get(key)
+        if old == new:
+            continue
+        part, naming = parts.get(key, (model, ""))
+        if naming and [e[naming] for e in old or []] == [e[naming] for e in new or []]:
+            for index, pair in enumerate(zip(old or [], new or [], strict=True)):
+                name = f"{part._meta.verbose_name} “{pair[0][naming]}”, "
+                yield from _changes(part, pair[0], pair[1], (*path, key, index), name, used)
+            continue
+        is_wording = key in UNLOCKED[model]
+        if key == "choices":
+            is_wording = _same_choices(before["key"], old or [], new or [], used)
+        elif key == "instructions":
+            is_wording = bool(old) == bool(new)  # Otherwise a page comes or goes.
+        yield (*path, key), place + key, is_wording
+
+
+def _same_choices(key: str, old: list[str], new: list[str], used: set[Any]) -> bool:
+    """Answers are stored by position, and display conditions and checks name choices by label."""
+    was, now = ([label.casefold() for label in labels] for labels in (old, new))
+    return len(was) == len(now) and not any(
+        b in was or (key, a) in used or (key, b) in used
+        for a, b in zip(was, now, strict=True)
+        if a != b
+    )
+
+
+def _labels_in_use(protocol: Protocol) -> set[tuple[str, str]]:
+    used = set()
+    for questionnaire in protocol.get("questionnaires", []):
+        for question in questionnaire.get("questions", []):
+            used |= {(question["key"], label.casefold()) for label in question.get("accepted", [])}
+            for part in parse_condition(question.get("show_if", "")):
+                used |= {(comparison.key, comparison.value.casefold()) for comparison in part}
+    return used

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from studies.formats.questionnaires import read_questionnaire
+from studies.formats.yaml_files import dump_yaml
+
+
+class Command(BaseCommand):
+    help = "Print a spreadsheet of questions or a Qualtrics QSF file as protocol YAML."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        convert = actions.add_parser("convert", help=self.help)
+        convert.add_argument("file", type=Path)
+        convert.add_argument("--encoding", help="of the file, where it is misjudged")
+
+    def handle(self, *args: Any, file: Path, encoding: str | None, **options: Any) -> None:
+        conversion = read_questionnaire(file, encoding=encoding)
+        self.stdout.write(dump_yaml({"questionnaires": [conversion.questionnaire]}))
+        for note in conversion.notes:
+            self.stderr.write(note, style_func=str)
