@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('by', models.CharField(blank=True, max_length=150)),
-                ('completed', models.PositiveIntegerField()),
+                ('participants', models.PositiveIntegerField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('analysis', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='look', to='evaluation.analysis')),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='looks', to='studies.study')),

@@ -12,7 +12,8 @@ class Look(models.Model):
     analysis = models.OneToOneField(Analysis, models.SET_NULL, null=True, related_name="look")
     # A user name, or empty for the command line.
     by = models.CharField(max_length=150, blank=True)
-    completed = models.PositiveIntegerField()
+    # How many had enrolled by then.
+    participants = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,6 +1,8 @@
-"""Comparisons stay hidden while recruiting, because stopping on a good one breeds false findings."""
+"""Comparisons are hidden while recruiting: stopping on a good one breeds false findings."""
 
 from typing import Any
+
+from django.db.models import Max
 
 from evaluation.models import Analysis, Look
 from evaluation.pipeline.starting import start_analysis
@@ -26,7 +28,25 @@ def start_full_analysis(study: Study, kind: str, owner: Any = None) -> Analysis:
     with writing():
         analysis = start_analysis(study, kind, owner)
         if under_embargo(study, kind):
-            completed = study.participants.filter(kind=kind, status=Participant.Status.COMPLETED)
+            enrolled = study.participants.filter(kind=kind).count()
             by = owner.get_username() if owner else ""
-            Look.objects.create(study=study, analysis=analysis, by=by, completed=completed.count())
+            Look.objects.create(study=study, analysis=analysis, by=by, participants=enrolled)
     return analysis
+
+
+def looks_at(study: Study) -> list[Look]:
+    """The recorded looks, and the full reports of a closed study that was then opened again."""
+    last = study.participants.filter(kind=Participant.Kind.REAL).aggregate(at=Max("enrolled_at"))
+    uncovered = study.analyses.filter(
+        kind=Participant.Kind.REAL, look=None, files__has_key="comparisons.csv"
+    )
+    overtaken = uncovered.filter(created_at__lt=last["at"] or study.created_at)
+    unrecorded = [
+        Look(
+            by=analysis.owner.get_username() if analysis.owner else "",
+            participants=analysis.covers["participants"],
+            created_at=analysis.created_at,
+        )
+        for analysis in overtaken.select_related("owner")
+    ]
+    return sorted([*study.looks.all(), *unrecorded], key=lambda look: look.created_at)

@@ -75,7 +75,7 @@ class Contrast:
     a: str
     b: str
     paired: bool
-    method: Literal["cr2", "welch"]
+    method: Literal["cr2", "welch", "one_sample", "permutation"]
     test: TTest
     p_holm: float | None = None
     ratio: Interval | None = None
