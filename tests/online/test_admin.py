@@ -38,7 +38,7 @@ def signed_in(client, researcher):
     client.force_login(researcher)
 
 
-def test_starting_fixes_the_plan_and_stopping_is_final(client):
+def test_starting_fixes_the_plan_and_stopping_is_final(client, researcher):
     assert (
         "needs its question"
         in client.post(f"{LIST}/add/", FORM | {"guard_rails": ["live_trust"]}).text
@@ -49,7 +49,8 @@ def test_starting_fixes_the_plan_and_stopping_is_final(client):
     here = f"{LIST}/{experiment.pk}"
     client.post(f"{here}/state/", {"state": "running"})
     arms = {f"arms-{n}-id": arm.pk for n, arm in enumerate(experiment.arms.all())}
-    edit = FORM | arms | {"arms-INITIAL_FORMS": 2, "arms-1-weight": 9, "window_hours": 1}
+    edit = FORM | arms | {"owner": researcher.pk}
+    edit |= {"arms-INITIAL_FORMS": 2, "arms-1-weight": 9, "window_hours": 1}
     assert "can only rise" in client.post(f"{here}/change/", edit | {"traffic": 10}).text
     client.post(f"{here}/change/", edit | {"traffic": 80, "primary_measures": ["live_dwell"]})
     for state in ("stopped", "running"):
