@@ -2,9 +2,11 @@ import logging
 import os
 import threading
 import time
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import close_old_connections
@@ -43,5 +45,7 @@ class Command(BaseCommand):
         with FileLock(settings.DATA / "broker.lock"), app.connection_for_write() as broker:
             app.amqp.queues[app.conf.task_default_queue](broker.default_channel).declare()
         threading.Thread(target=keep_sweeping, daemon=True).start()
+        # As root, Celery advises an option that this command lacks. Messages carry only an id.
+        warnings.simplefilter("ignore", SecurityWarning)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", "--pool=solo", *quiet])

@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.urls import reverse
+
+from evaluation.management.commands.analyse import analyse_into, make_folder
+from studies.jobs.waiting import temporary_worker
+from studyproject.demo import SIMULATED, set_up_demo
+from studyproject.management.commands.serve import add_address
+from studyproject.serving import serve, sole_server
+
+
+class Command(BaseCommand):
+    help = "Load the built-in studies, simulate participants, analyse them and serve the site."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--participants", type=int, default=24, metavar="N")
+        parser.add_argument("--no-serve", action="store_true", help="stop after the analysis")
+        parser.add_argument("--out", type=Path, metavar="DIR", help="write the exports of `demo`")
+        add_address(parser)
+
+    def handle(self, *args: Any, participants: int, out: Path | None, **options: Any) -> None:
+        address = options["host"], options["port"]
+        # Say what is in the way before the work, not after it.
+        if out:
+            make_folder(out)
+        if not options["no_serve"]:
+            with sole_server(*address):
+                pass
+        with temporary_worker():
+            (search, recommenders), experiment = set_up_demo(participants)
+            if out:
+                analyse_into(search, SIMULATED, out)
+                self.stdout.write(f"Report on simulated participants: {out / 'report.html'}")
+        if options["no_serve"]:
+            self.stdout.write("The demo is ready. Run `serve` to see it.")
+            return
+        links = [
+            ("Take part", search.entry_path),
+            ("Take part in the recommender study", recommenders.entry_path),
+            ("Report on simulated participants", reverse("workspace:report", args=[search.pk])),
+            (
+                "Live experiment with simulated traffic",
+                reverse("admin:experiment_dashboard", args=[experiment.pk]),
+            ),
+        ]
+        serve(*address, links)
