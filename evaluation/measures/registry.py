@@ -141,3 +141,11 @@ def unknown_measure(name: str, known: Iterable[str]) -> InputError:
     return InputError(
         f'There is no measure "{name}". Choose from: {", ".join(sorted(spellings.values()))}.'
     )
+
+
+def span(bounds: tuple[float | None, float | None]) -> str:
+    """A range as codebooks and the reference page write it."""
+    low, high = bounds
+    if low is None:
+        return "" if high is None else f"≤ {high:g}"
+    return f"≥ {low:g}" if high is None else f"[{low:g}, {high:g}]"

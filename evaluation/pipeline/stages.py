@@ -12,6 +12,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from evaluation.measures.log import Setting
 from evaluation.models import Analysis
@@ -50,8 +51,10 @@ def run_stage(
         if not _has_lost_people(analysis):
             with translation.override(analysis.study.language):
                 stage(analysis, **arguments)
-    except Exception:
+    except Exception as error:
         if not _has_lost_people(analysis):
+            if isinstance(error, FileNotFoundError) and not storing.has_plan(analysis):
+                raise _erased() from error
             raise
     if _has_lost_people(analysis):
         delete_folder(analysis.folder)
@@ -73,9 +76,11 @@ def _begin_again(analysis: Analysis) -> None:
             queue_stage(current, "plan_analysis")
             return
     if current:
-        raise InputError(
-            translation.gettext("Participants were erased meanwhile. Analyse the study again.")
-        )
+        raise _erased()
+
+
+def _erased() -> InputError:
+    return InputError(_("Participants were erased meanwhile. Analyse the study again."))
 
 
 def _locked(analysis: Analysis) -> Analysis | None:

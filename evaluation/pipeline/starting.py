@@ -38,9 +38,16 @@ def start_export(analysis: Analysis, name: str, owner: Any = None) -> Job:
 
 def queue_stage(analysis: Analysis, stage: str, owner: Any = None, **arguments: Any) -> Job:
     """Queueing the same stage again changes nothing."""
+    titles = {
+        "plan_analysis": _("Analyse %(study)s"),
+        "measure_chunk": _("Measure the participants of %(study)s, part %(part)d of %(parts)d"),
+        "write_results": _("Write the report of %(study)s"),
+        "write_export": _("Write %(name)s for %(study)s"),
+    }
+    words = {"study": analysis.study.slug, "parts": len(analysis.chunks)} | arguments
     return enqueue(
         f"evaluation.pipeline.tasks.{stage}",
-        title=_("Analyse %s") % analysis.study.slug,
+        title=titles[stage] % (words | {"part": arguments.get("chunk", 0) + 1}),
         subject=analysis.subject,
         key=":".join(map(str, [analysis.folder, stage, *arguments.values()])),
         owner=owner or analysis.owner,

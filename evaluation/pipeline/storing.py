@@ -20,15 +20,22 @@ from evaluation.study_measures import measured_in
 
 
 def store_plan(analysis: Analysis, plan: dict[str, Any]) -> None:
-    name = f"{analysis.folder}/plan.json"
-    default_storage.delete(name)
-    default_storage.save(name, ContentFile(json.dumps(plan).encode()))
+    default_storage.delete(_plan_name(analysis))
+    default_storage.save(_plan_name(analysis), ContentFile(json.dumps(plan).encode()))
+
+
+def has_plan(analysis: Analysis) -> bool:
+    return default_storage.exists(_plan_name(analysis))
 
 
 def stored_plan(analysis: Analysis) -> dict[str, Any]:
     """The study as it stood when the analysis began. See `stages.plan_analysis`."""
-    with default_storage.open(f"{analysis.folder}/plan.json") as content:
+    with default_storage.open(_plan_name(analysis)) as content:
         return json.load(content)
+
+
+def _plan_name(analysis: Analysis) -> str:
+    return f"{analysis.folder}/plan.json"
 
 
 def store_table(folder: str, name: str, table: pd.DataFrame) -> None:

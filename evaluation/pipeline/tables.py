@@ -65,7 +65,7 @@ def tables_of(
         "trials": trials.rows[trials.rows.side == 0],
         "measurements": measurements_of(trials, outcomes, questions),
         "exposures": items[items.recommended].drop_duplicates(COLUMNS["exposures"].split()),
-        "answers": _answers(trials, questions),
+        "answers": answers_of(trials, questions),
         "preferences": own["preferences"],
         "lists": trials.lists.merge(rows).assign(list=lambda lists: lists.listing),
         "results": trials.results.merge(finished).assign(list=lambda results: results.listing),
@@ -106,7 +106,7 @@ def _participants(log: Log, questions: Sequence[Question]) -> pd.DataFrame:
     ).reset_index()
 
 
-def _answers(trials: Trials, questions: Sequence[Question]) -> pd.DataFrame:
+def answers_of(trials: Trials, questions: Sequence[Question]) -> pd.DataFrame:
     described = pd.DataFrame(
         [(q.key, q.questionnaire.name, q.questionnaire.when, q.kind) for q in questions],
         columns=["question", "questionnaire", "when", "kind"],

@@ -1,4 +1,4 @@
-"""Simulated logs of any size, written straight to the database. The same seed gives the same log."""
+"""Simulated logs of any size, written straight to the database. One seed gives one log."""
 
 import json
 import random

@@ -81,7 +81,8 @@ def analyse_into(study: Study, kind: str, out: Path) -> Analysis:
 
         wait_for(analysis.jobs.earliest("pk"))
         analysis.refresh_from_db()
-        wait_for([start_export(analysis, name) for name in ON_DEMAND][0])
+        exports = [start_export(analysis, name) for name in ON_DEMAND]
+        wait_for(exports[0])
     analysis.refresh_from_db()
     if analysis.state != Analysis.State.DONE:
         raise InputError("A participant withdrew meanwhile. Run the command again.")

@@ -6,6 +6,7 @@ import pandas as pd
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from evaluation.measures.registry import span
 from evaluation.measures.values import REASONS
 from evaluation.study_measures import StudyOutcome
 from studies.models import Question
@@ -135,10 +136,3 @@ def codebook(
             meaning = MEANINGS.get(f"{table}.{column}") or MEANINGS[column]
             rows.append((f"{table}.csv", column, "", str(meaning), *[""] * 4))
     return pd.DataFrame(rows, columns=HEADINGS).fillna("").astype("str")
-
-
-def span(bounds: tuple[float | None, float | None]) -> str:
-    low, high = bounds
-    if low is None:
-        return "" if high is None else f"≤ {high:g}"
-    return f"≥ {low:g}" if high is None else f"[{low:g}, {high:g}]"

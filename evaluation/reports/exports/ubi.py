@@ -1,12 +1,14 @@
 """The log of the tasks as User Behavior Insights 1.3: queries.jsonl and events.jsonl in a zip."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evaluation.reports.exports.csv_files import iso_times
 
@@ -18,56 +20,73 @@ LONGEST_MESSAGE = 1024
 def write_ubi(
     path: Path, application: str, lists: Iterable[pd.DataFrame], events: Iterable[pd.DataFrame]
 ) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-    files = {"queries.jsonl": map(_queries, lists), "events.jsonl": map(_events, events)}
+    files = {"queries.jsonl": (lists, _queries), "events.jsonl": (events, _events)}
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, chunks in files.items():
+        for name, (chunks, members_of) in files.items():
             with archive.open(name, "w", force_zip64=True) as out:
-                for records in chunks:
-                    lines = (encode({"application": application} | record) for record in records)
-                    out.write("".join(f"{line}\n" for line in lines).encode())
+                for rows in chunks:
+                    records = _object(
+                        application=json.dumps(application),
+                        client_id=_json(rows.participant),
+                        timestamp=_joined('"', iso_times(rows["at"]), '"'),
+                        **members_of(rows),
+                    )
+                    out.write("".join(_joined(records, "\n").to_pylist()).encode())
 
 
-def _rows(table: pd.DataFrame, columns: str) -> Iterator[tuple[Any, ...]]:
-    """The timestamp and then these columns, with None for NaN."""
-    cells = [table[name].to_numpy(object, na_value=None) for name in columns.split()]
-    return zip(iso_times(table["at"]).to_pylist(), *cells, strict=True)
+def _queries(lists: pd.DataFrame) -> dict[str, pa.Array]:
+    return {
+        "query_id": _id(lists.participant, lists.trial, lists.list),
+        "user_query": _json(lists["query"]),
+        "query_response_hit_ids": _json(lists["items"], lambda ids: ids.split("\n") if ids else []),
+        "query_attributes": _object(
+            **{name: _json(lists[name]) for name in ("task", "condition", "cause", "first_rank")},
+            response_ms=_json(lists.latency_ms),
+            error=_json(lists.error.replace("", None)),
+        ),
+    }
 
 
-def _queries(lists: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    columns = "participant trial list query items task condition cause first_rank latency_ms error"
-    for at, who, trial, number, query, items, *details in _rows(lists, columns):
-        names = ("task", "condition", "cause", "first_rank", "response_ms", "error")
-        yield {
-            "query_id": f"{who}-{trial:.0f}-{number:.0f}",
-            "client_id": who,
-            "user_query": query,
-            "timestamp": at,
-            "query_response_hit_ids": items.split("\n") if items else [],
-            "query_attributes": dict(zip(names, details, strict=True)),
-        }
-
-
-def _events(events: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    columns = "participant trial list kind item rank value text"
-    for at, who, trial, number, kind, item, rank, value, text in _rows(events, columns):
-        session = f"{who}-{trial:.0f}"
-        record = {
-            "action_name": ACTIONS.get(kind, kind),
-            "client_id": who,
-            "session_id": session,
-            "timestamp": at,
-        }
-        if number is not None:
-            record["query_id"] = f"{session}-{number:.0f}"
-        if text:
-            record["message"] = text[:LONGEST_MESSAGE]
-        details: dict[str, Any] = {"object": {"object_id": item}} if item else {}
-        if value is not None or kind in ("mark", "thumb"):
-            details["dwell_ms" if kind == "close" else "value"] = value
+def _events(events: pd.DataFrame) -> dict[str, pa.Array]:
+    closes, ranked = events.kind == "close", pa.array(events["rank"].notna().to_numpy())
+    details = _object(
+        object=_object(object_id=_json(events["item"].replace("", None))),
+        position=_object(ordinal=_json(events["rank"], int)),
+        dwell_ms=_json(events.value.where(closes)),
+        value=_json(events.value.mask(closes)),
+    )
+    return {
+        "action_name": _json(events.kind, lambda kind: ACTIONS.get(kind, kind)),
+        "session_id": _id(events.participant, events.trial),
+        "query_id": _id(events.participant, events.trial, events.list),
+        "message": _json(events.text.replace("", None), lambda text: text[:LONGEST_MESSAGE]),
         # UBI's attributes must have a position, so events without one keep theirs beside it.
-        if rank is not None:
-            record["event_attributes"] = details | {"position": {"ordinal": int(rank)}}
-        elif details:
-            record["details"] = details
-        yield record
+        "event_attributes": pc.if_else(ranked, details, None),
+        "details": pc.if_else(ranked, None, details),
+    }
+
+
+# A million dictionaries take ten times as long to encode, so JSON is put together by the column.
+
+
+def _json(column: pd.Series, convert: Callable[[Any], Any] = lambda value: value) -> pa.Array:
+    places, values = pd.factorize(column)
+    encoded = [json.dumps(convert(value), ensure_ascii=False) for value in values.tolist()]
+    return pa.array(encoded, pa.string()).take(pa.array(places, mask=places < 0))
+
+
+def _object(**members: pa.Array | str) -> pa.Array:
+    """Null members are left out, and an object with none is null."""
+    pairs = [pc.fill_null(_joined(f',"{name}":', value), "") for name, value in members.items()]
+    inside = pc.utf8_ltrim(_joined(*pairs), ",")
+    return pc.if_else(pc.equal(inside, ""), None, _joined("{", inside, "}"))
+
+
+def _id(participant: pd.Series, *numbers: pd.Series) -> pa.Array:
+    """Such as "P001-2-3"; null if a number is missing."""
+    parts = [part for number in numbers for part in ("-", _json(number, int))]
+    return _joined(pc.utf8_rtrim(_json(participant), '"'), *parts, '"')
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, "")
