@@ -91,7 +91,6 @@ def analysis_of(study: Study, participants: int) -> Analysis:
     if finished.count() != participants:
         print(f"Simulating {participants} participants in “{study.slug}”.", file=sys.stderr)
         simulate(study, participants)
-    elif done := study.analyses.filter(kind=SIMULATED).order_by("pk").last():
-        if done.state == Analysis.State.DONE:
-            return done
+    elif (last := study.analyses.filter(kind=SIMULATED).first()) and last.state == last.State.DONE:
+        return last
     return start_analysis(study, SIMULATED)
