@@ -51,11 +51,12 @@ class LinesField(models.JSONField):
     """A list of texts."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **{"default": list, "blank": True} | kwargs)
+        kwargs = {"default": list, "blank": True} | kwargs
+        super().__init__(*args, **kwargs)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        options = {"form_class": LinesFormField, "show_hidden_initial": False} | kwargs
-        return models.Field.formfield(self, **options)
+        kwargs = {"form_class": LinesFormField, "show_hidden_initial": False} | kwargs
+        return models.Field.formfield(self, **kwargs)
 
     def validate(self, value: Any, model_instance: Any) -> None:
         if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
@@ -66,11 +67,12 @@ class PairsField(models.JSONField):
     """A mapping of names to texts."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **{"default": dict, "blank": True} | kwargs)
+        kwargs = {"default": dict, "blank": True} | kwargs
+        super().__init__(*args, **kwargs)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        options = {"form_class": PairsFormField, "show_hidden_initial": False} | kwargs
-        return models.Field.formfield(self, **options)
+        kwargs = {"form_class": PairsFormField, "show_hidden_initial": False} | kwargs
+        return models.Field.formfield(self, **kwargs)
 
     def validate(self, value: Any, model_instance: Any) -> None:
         if not isinstance(value, dict) or not all(isinstance(v, str) for v in value.values()):

@@ -18,7 +18,7 @@ class OwnedQuerySet(models.QuerySet):
     def _shared_with(self, user: Any, roles: Q) -> Self:
         if user.is_superuser:
             return self
-        return self.filter(pk__in=self.model.objects.filter(roles).values("pk"))
+        return self.filter(pk__in=self.model._default_manager.filter(roles).values("pk"))
 
 
 class Owned(models.Model):

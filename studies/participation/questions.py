@@ -1,6 +1,7 @@
 """The form for a page of questions, and what each kind of question yields."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -30,7 +31,8 @@ TEMPLATES = {
 }
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True)
+class Shown:
     question: Question
     points: tuple[tuple[int, str], ...]
 
@@ -41,7 +43,7 @@ class Shown(NamedTuple):
     @property
     def order(self) -> str:
         return (
-            " ".join(str(value) for value, _ in self.points)
+            " ".join(str(value) for value, _label in self.points)
             if self.question.shuffle_choices
             else ""
         )
