@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
 
 from studies.models import AllowedHost
 
@@ -12,7 +11,7 @@ from studies.models import AllowedHost
 class AllowedHostAdmin(admin.ModelAdmin):
     ordering = ["origin"]
 
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_view_permission(self, request: Any, obj: Any = None) -> bool:
         return request.user.is_superuser
 
     has_module_permission = has_add_permission = has_view_permission

@@ -124,6 +124,8 @@ class Service:
         if reply.status_code == 401:
             # Some quote a part of the key, which could not be recognised and hidden.
             return " ".join([*words, _("Check the key, and how it is sent.")])
+        if reply.status_code in (404, 405):
+            words.append(_("Check the address."))
         if reply.status_code == 429:
             words.append(_("It is overloaded, or its rate limit or quota is used up."))
         if wait := reply.headers.get("Retry-After"):
@@ -140,7 +142,7 @@ class Service:
             raise SystemFailure(problem % self._quoted(text)) from None
         try:
             return read(reply)
-        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             problem = _("The reply does not have the expected form. It begins: %s")
             raise SystemFailure(problem % self._quoted(text)) from None
 

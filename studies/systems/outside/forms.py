@@ -67,7 +67,8 @@ class TextArea(forms.CharField):
     widget = forms.Textarea({"rows": 3, "cols": 70})
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"required": False, "initial": "", "max_length": 20_000} | options)
+        options = {"required": False, "initial": "", "max_length": 20_000} | options
+        super().__init__(**options)
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
@@ -99,6 +100,7 @@ def pairs(text: str) -> list[tuple[str, str]]:
 
 class ServiceForm(forms.Form):
     field_order = ["address", "model", "new_secret", "forget_secret", "key_as", "key_name"]
+    field_order += ["seconds", "handler", "searched", "query", "id_field"]
 
     seconds = seconds_field(10.0, 60)
     key_as = forms.ChoiceField(

@@ -4,6 +4,7 @@ import pytest
 
 from studies.systems.loading import system_kind
 from studies.systems.protocol import Request
+from studies.systems.registry import kind_named
 from tests.fixtures.collections import make_collection, make_system
 from tests.fixtures.services import DOCUMENTS, search_reply, search_settings
 from tests.systems.contract import keys
@@ -86,3 +87,13 @@ def test_a_recommender_gets_ratings_and_may_give_bare_ids(service):
     assert (abilities.recommends, abilities.sends) == (True, ("participant", "ratings"))
     service.reply = [1, 2]
     assert "No result is in the collection" in failure_of(outside("json", **given), request)
+
+
+@pytest.mark.parametrize("kind", ["worsened", "diversified", "interleaved", "hybrid", "delayed"])
+def test_other_systems_are_built_on_it(service, kind):
+    service.reply = search_reply
+    links = zip(("base", "other"), kind_named(kind).wraps, strict=False)
+    given = {link: make_system("json", **search_settings(service.url)) for link, _ in links}
+    system = outside(kind, **given)
+    assert system.slow
+    assert [bool(hit.text) for hit in system.respond(Request("sea")).hits] == [True] * 10

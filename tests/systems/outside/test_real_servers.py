@@ -61,7 +61,7 @@ def solr(transactional_db):
 
 
 @pytest.mark.parametrize("kind", ["opensearch", "solr"])
-def test_a_real_engine(request, kind):
+def test_a_real_engine(transactional_db, request, kind):
     given = request.getfixturevalue(kind)
     row, sea = make_system(kind, **given), Request("sea")
     assert_contract(row, sea)
@@ -86,7 +86,13 @@ def test_a_real_engine(request, kind):
 
     assert system.respond(replace(sea, offset=9_995)).hits == []
     assert "nowhere" in failure_of(system, replace(sea, sort="nowhere"))
-    assert "404" in failure_of(outside(kind, **given | {"address": given["address"] + "-absent"}))
+    absent = outside(kind, **given | {"address": given["address"] + "-absent"})
+    assert "Check the address." in failure_of(absent)
+
+
+def test_a_query_of_ones_own(opensearch):
+    system = outside("opensearch", query='{"match_phrase": {"text_t": "{query}"}}', **opensearch)
+    assert [system.respond(Request(text)).total for text in ("the sea", "sea the")] == [20, 0]
 
 
 def test_a_real_model(transactional_db):
@@ -100,4 +106,4 @@ def test_a_real_model(transactional_db):
     assert system.respond(Request("When?", history=[("Who wrote Moby-Dick?", first.answer)])).answer
     brief = outside("chat", parameters='{"max_completion_tokens": 2}', **given)
     assert "cut short" in brief.respond(Request("Describe Moby-Dick at length.")).notice
-    assert "400" in failure_of(outside("chat", parameters='{"tools": 1}', **given))
+    assert "tools" in failure_of(outside("chat", parameters='{"tools": 1}', **given))
