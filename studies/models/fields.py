@@ -51,11 +51,11 @@ class LinesField(models.JSONField):
     """A list of texts."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs = {"default": list, "blank": True} | kwargs
+        kwargs = {"default": list, "blank": True, **kwargs}
         super().__init__(*args, **kwargs)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        kwargs = {"form_class": LinesFormField, "show_hidden_initial": False} | kwargs
+        kwargs = {"form_class": LinesFormField, "show_hidden_initial": False, **kwargs}
         return models.Field.formfield(self, **kwargs)
 
     def validate(self, value: Any, model_instance: Any) -> None:
@@ -67,11 +67,11 @@ class PairsField(models.JSONField):
     """A mapping of names to texts."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs = {"default": dict, "blank": True} | kwargs
+        kwargs = {"default": dict, "blank": True, **kwargs}
         super().__init__(*args, **kwargs)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        kwargs = {"form_class": PairsFormField, "show_hidden_initial": False} | kwargs
+        kwargs = {"form_class": PairsFormField, "show_hidden_initial": False, **kwargs}
         return models.Field.formfield(self, **kwargs)
 
     def validate(self, value: Any, model_instance: Any) -> None:

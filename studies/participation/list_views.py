@@ -204,7 +204,7 @@ def item(request: HttpRequest, place: Place) -> HttpResponse:
         raise Http404
     if not hit.get("text"):
         local = Item.objects.filter(collection=collection_id(place), key=hit["item"])
-        hit = hit | (local.values("text", "fields").first() or {})
+        hit = {**hit, **(local.values("text", "fields").first() or {})}
     condition = place.trial.condition
     offers_similar = condition.interface == Interface.BROWSE and condition.catalogue
     context = {

@@ -24,7 +24,7 @@ class Place:
     @cached_property
     def trial(self) -> Trial:
         related = ["task", "condition__system", "right_condition__system"]
-        return self.participant.trials.select_related(*related).get(number=self.step.trial)
+        return self.participant.trials.select_related(*related).get(number=self.step.trial or 0)
 
     @property
     def trial_count(self) -> int:

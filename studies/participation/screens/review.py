@@ -105,4 +105,5 @@ class ReviewScreen(Screen):
         self.skip()
 
     def skip(self) -> None:
-        self.place.participant.trials.filter(number=self.place.step.trial).update(reviewed=True)
+        self.place.trial.reviewed = True
+        self.place.trial.save(update_fields=["reviewed"])
