@@ -66,9 +66,8 @@ def seconds_field(initial: float, most: float) -> forms.FloatField:
 class TextArea(forms.CharField):
     widget = forms.Textarea({"rows": 3, "cols": 70})
 
-    def __init__(self, **options: Any) -> None:
-        options = {"required": False, "initial": "", "max_length": 20_000} | options
-        super().__init__(**options)
+    def __init__(self, required: bool = False, initial: str = "", **options: Any) -> None:
+        super().__init__(required=required, initial=initial, max_length=20_000, **options)
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
