@@ -9,5 +9,7 @@ Transport.polling_interval = 0.05
 app = Celery("seeklab")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(["studies", "studies.systems", "studies.live"])
-app.autodiscover_tasks(["evaluation", "evaluation.pipeline", "evaluation.online"])
+app.autodiscover_tasks(
+    ["evaluation", "evaluation.pipeline", "evaluation.online", "evaluation.bench"]
+)
 app.set_default()

@@ -9,7 +9,8 @@ from studies.errors import InputError
 
 # These need no database, so they start without Django. Each module has add_arguments and run.
 STANDALONE = {
-    "evaluate": "evaluation.offline.command",
+    "evaluate": "evaluation.bench.evaluate_command",
+    "recommenders": "evaluation.bench.recommenders_command",
     "compare": "evaluation.stats.command",
 }
 # These need no database, an empty one, or one that their parent has prepared.

@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
 
+from evaluation.admin.probe import probe_system
 from studyproject.health import health
 
 admin.site.site_header = admin.site.site_title = "SeekLab"
@@ -12,6 +13,7 @@ admin.site.site_url = None
 urlpatterns = [
     path("", include("studies.participation.urls")),
     path("admin/workspace/<int:pk>/", include("evaluation.admin.urls")),
+    path("admin/studies/system/<int:pk>/probe/", probe_system, name="probe"),
     path("admin/", admin.site.urls),
     path("live/", include("studies.live.urls")),
     path("language/", include("django.conf.urls.i18n")),

@@ -6,6 +6,7 @@ import io
 import json
 import sys
 import warnings
+from collections.abc import Sequence
 
 from evaluation.offline.names import MEASURES
 from evaluation.offline.notices import Notice
@@ -18,13 +19,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("judgements", metavar="QRELS", help="TREC or BEIR judgements, or held-out interactions")
     add("runs", metavar="RUN", nargs="+", help="a TREC run, or a table of results or predictions")
+    add("--collection-size", metavar="N", type=int, help="for fallout, accuracy, coverage and Gini")
+    add("--catalogue", metavar="FILE", help="a table of all items, with tags or vectors for ILS")
+    add("--training", metavar="FILE", help="training interactions, for novelty and leakage")
+    add("--scale", metavar=("LOW", "HIGH"), nargs=2, type=float, help="for NMAE and NRMSE")
+    add("--encoding", help="of the judgements and runs, if it is not detected")
+    add_measure_arguments(parser, DEFAULT_MEASURES)
+
+
+def add_measure_arguments(parser: argparse.ArgumentParser, default: Sequence[str]) -> None:
+    add = parser.add_argument
     add(
         "-m",
         "--measures",
         metavar="MEASURE",
         nargs="+",
         action="extend",
-        help=f"such as nDCG@10 or 'AP(rel=2)' (default: {' '.join(DEFAULT_MEASURES)})",
+        help=f"such as nDCG@10 or 'AP(rel=2)' (default: {' '.join(default)})",
     )
     add("-q", "--per-query", action="store_true", help="also give each query's value")
     add("--format", choices=["table", "csv", "json"], default="table")
@@ -36,15 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=1,
         help="the lowest grade or rating that is relevant (default: 1)",
     )
-    add("--collection-size", metavar="N", type=int, help="for fallout, accuracy, coverage and Gini")
-    add("--catalogue", metavar="FILE", help="a table of all items, with tags or vectors for ILS")
-    add("--training", metavar="FILE", help="training interactions, for novelty and leakage")
-    add("--scale", metavar=("LOW", "HIGH"), nargs=2, type=float, help="for NMAE and NRMSE")
-    add("--encoding", help="of the judgements and runs, if it is not detected")
     parser.epilog = f"Measures: {', '.join(MEASURES)}."
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> Evaluation:
     with warnings.catch_warnings(action="ignore", category=Notice):
         result = evaluate(
             args.judgements,
@@ -57,6 +63,11 @@ def run(args: argparse.Namespace) -> None:
             scale=args.scale,
             encoding=args.encoding,
         )
+    print_result(result, args)
+    return result
+
+
+def print_result(result: Evaluation, args: argparse.Namespace) -> None:
     for notice in result.notices:
         print(f"Warning: {notice}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,8 +14,15 @@ from evaluation.measures.judged_lists import Integers, JudgedLists
 from evaluation.measures.rating import Predictions
 from evaluation.offline.matching import Match
 from evaluation.offline.names import Request
-from evaluation.offline.splits import Interactions, Leakage, find_leakage, load_interactions
+from evaluation.offline.splits import (
+    Interactions,
+    Leakage,
+    find_leakage,
+    load_interactions,
+    times_in,
+)
 from studies.errors import InputError
+from studies.formats import pair_tables as tables
 from studies.formats.judgements import Judgements
 from studies.formats.runs import Run
 from studies.formats.text import quoted
@@ -32,10 +41,16 @@ class History:
     def interactions(self) -> "pd.DataFrame":
         return load_interactions(self.source)
 
-    def leakage(self, test: Judgements) -> Leakage:
+    def leakage(self, test: Judgements, source: tables.Source, encoding: str | None) -> Leakage:
+        """Judgements keep no times, so those come from their source, if it is a table."""
         import pandas as pd
 
         held_out = pd.DataFrame(test.rows(), columns=["user", "item", "rating"])
+        if isinstance(source, str | PathLike) and tables.is_table(Path(source), encoding):
+            source = tables.read_frame(Path(source), encoding, lambda first_row: None)
+        if "time" in self.interactions and isinstance(source, pd.DataFrame):
+            times = times_in(tables.numbered(source, test.name))
+            held_out = held_out if times is None else held_out.assign(time=times.min())
         return find_leakage(self.interactions, held_out)
 
     @cached_property

@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import get_args
 
@@ -128,3 +128,9 @@ def _option(text: str, measure: Measure, key: str, value: str) -> float | str:
     if not low <= number <= high:
         raise InputError(f"{text}: {key} must be a number from {low:,.0f} to {high:,.0f}.")
     return number
+
+
+def depth_for(measures: Iterable[str]) -> int:
+    """How many results to ask a system for: enough for every cutoff, and for the curves."""
+    cutoffs = (parse_measure(text).cutoff or 1000 for text in measures)
+    return min(max(100, *cutoffs), 10_000)

@@ -50,3 +50,11 @@ LEAKED_FUTURE = _(
     "model can learn from the future. A split by time avoids this."
 )
 COLD_USERS = _("%(count)s of the %(total)s test users have no training data.")
+SPLIT_BY_TIME = _(
+    "The interactions were split at one moment: %(training)s earlier ones for training and "
+    "%(test)s later ones for testing, after dropping %(dropped)s repeats."
+)
+SPLIT_BY_USER = _(
+    "Each user's latest interactions (or, with no times, random ones) were held out: %(training)s "
+    "for training and %(test)s for testing, after dropping %(dropped)s repeats."
+)

@@ -202,7 +202,10 @@ def _differences(
     )
     # Pair by pair, because a query that is undefined for one run must not score 0, nor be lost
     # to the other pairs.
-    contrasts = [compare_runs(samples[[a, b]].dropna(), seed=seed)[0] for a, b in pairs]
+    contrasts = [
+        compare_runs(samples[[a, b]].dropna(), seed=seed, randomise=test != "t")[0]
+        for a, b in pairs
+    ]
     ps = [c.test.p if test == "t" else c.p_randomisation for c in contrasts]
     differences = []
     for contrast, p, p_holm in zip(contrasts, ps, holm(ps), strict=True):
@@ -227,7 +230,9 @@ def _differences(
                 wins=int((gains > TIE).sum()),
                 ties=int((gains.abs() <= TIE).sum()),
                 losses=int((gains < -TIE).sum()),
-                per_query=gaps[gains.index].to_dict(),
+                per_query=dict(
+                    zip(gains.index.tolist(), (gains * _sign(measure)).tolist(), strict=True)
+                ),
             )
         )
     return differences

@@ -11,6 +11,7 @@ from evaluation.measures.averaging import Floats, Micro, divide
 from evaluation.measures.judged_lists import JudgedLists
 from evaluation.measures.registry import Measure
 from evaluation.offline.notices import Notice
+from evaluation.offline.splits import Leakage
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +50,7 @@ class Evaluation:
     scores: dict[str, dict[str, Score]]  # by run, then by measure
     judged: dict[str, JudgedLists]  # by run
     notices: list[Notice]
+    leakage: Leakage | None  # None without training data
 
     def __repr__(self) -> str:
         return f"<Evaluation over {len(self.queries)} queries: {self.means}>"

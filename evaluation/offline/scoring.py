@@ -71,8 +71,8 @@ def evaluate(
     shared = Shared(truth, history, features, collection_size, scale)
 
     found = _check_thresholds(truth, requests.values(), relevant_from)
-    if training is not None:
-        found += history.leakage(truth).notices
+    leakage = None if training is None else history.leakage(truth, judgements, encoding)
+    found += leakage.notices if leakage else []
     scores, judged = {}, {}
     for name, source in sources.items():
         scores[name], judged[name] = _score_run(
@@ -89,6 +89,7 @@ def evaluate(
         {name: {text: scores[name][text] for text in requests} for name in scores},
         judged,
         found + _undefined(scores, requests),
+        leakage,
     )
     for notice in result.notices:
         warnings.warn(notice, stacklevel=2)
@@ -201,5 +202,8 @@ def _undefined(scores: dict[str, dict[str, Score]], requests: dict[str, Request]
         )
         for run, by_measure in scores.items()
         for text, score in by_measure.items()
-        if score.per_query is not None and (count := int(np.isnan(score.per_query).sum()))
+        # A micro average pools all pairs, so it leaves no query out.
+        if score.per_query is not None
+        and score.sample is score.per_query
+        and (count := int(np.isnan(score.per_query).sum()))
     ]

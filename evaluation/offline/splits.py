@@ -51,7 +51,6 @@ def load_interactions(source: Interactions) -> "pd.DataFrame":
     """`user` and `item` as text, with `rating` and `time` if the source has them."""
     import pandas as pd
 
-    from studies.formats.columns import to_times
     from studies.formats.interactions import read_interactions
 
     if isinstance(source, str | PathLike):
@@ -62,13 +61,23 @@ def load_interactions(source: Interactions) -> "pd.DataFrame":
     columns = {role: tables.id_column(frame, *tables.column_names(role)) for role in PAIR}
     if rating := tables.optional_column(frame, *tables.column_names("rating")):
         columns["rating"] = tables.number_column(frame, rating)
-    if time := tables.optional_column(frame, *tables.column_names("time")):
-        if frame[time].dtype.kind == "M" and frame[time].notna().all():
-            columns["time"] = pd.to_datetime(frame[time], utc=True)
-        else:
-            frame[time] = frame[time].astype("str").fillna("")
-            columns["time"] = to_times(frame, time, required=True)
+    if (times := times_in(frame)) is not None:
+        columns["time"] = times
     return pd.DataFrame(columns)
+
+
+def times_in(frame: "pd.DataFrame") -> "pd.Series | None":
+    import pandas as pd
+
+    from studies.formats.columns import to_times
+
+    time = tables.optional_column(frame, *tables.column_names("time"))
+    if not time:
+        return None
+    if frame[time].dtype.kind == "M" and frame[time].notna().all():
+        return pd.to_datetime(frame[time], utc=True)
+    frame[time] = frame[time].astype("str").fillna("")
+    return to_times(frame, time, required=True)
 
 
 def split_by_time(interactions: Interactions, test_share: float = 0.2) -> Split:
@@ -132,3 +141,13 @@ def find_leakage(training: Interactions, test: Interactions) -> Leakage:
         test_users=len(users),
         cold_users=int((~users.isin(past["user"])).sum()),
     )
+
+
+SPLITS = {"time": split_by_time, "user": split_by_user}
+
+
+def split_in_words(way: str, split: Split) -> Notice:
+    counts = {"training": len(split.training), "test": len(split.test)}
+    counts["dropped"] = split.repeats_dropped
+    template = notices.SPLIT_BY_TIME if way == "time" else notices.SPLIT_BY_USER
+    return Notice(template, {name: f"{count:,}" for name, count in counts.items()})

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from studies.errors import InputError
+from studies.formats.csv_cells import inert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +55,6 @@ def run(args: argparse.Namespace) -> None:
         for warning in result.warnings:
             print(f"{name}: {warning}", file=sys.stderr)
     contrasts = comparisons_table(results)
-    # A spreadsheet would run a name such as =A1 as a formula.
     names = ["measure", "a", "b"]
-    contrasts[names] = contrasts[names].replace(r"^([=@]|[+-](?![0-9.]*$))", r"'\1", regex=True)
+    contrasts[names] = contrasts[names].map(inert)
     contrasts.to_csv(sys.stdout, index=False, lineterminator="\n")

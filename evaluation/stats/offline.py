@@ -30,11 +30,11 @@ class RunContrast:
 
 
 def compare_runs(
-    scores: pd.DataFrame, baseline: str | None = None, seed: int = 0
+    scores: pd.DataFrame, baseline: str | None = None, seed: int = 0, *, randomise: bool = True
 ) -> tuple[RunContrast, ...]:
     """All pairs of runs (columns), or each against a baseline, over judged topics (rows).
 
-    A topic that is missing from a run (NaN) scores 0.
+    A topic that is missing from a run (NaN) scores 0. The randomisation test is the slow part.
     """
     scores = scores.fillna(0)
     pairs = Design.within(list(scores.columns), control=baseline).pairs
@@ -43,7 +43,7 @@ def compare_runs(
     differences = np.column_stack([scores[b] - scores[a] for a, b in pairs]).astype(float)
     tests = [_paired(column) for column in differences.T]
     adjusted = holm([test.p for test in tests])
-    checks = _randomisation(differences, seed)
+    checks = _randomisation(differences, seed) if randomise else [None] * len(pairs)
     return tuple(
         RunContrast(a, b, len(scores), test, p_holm, None if test.withheld else check, seed)
         for (a, b), test, p_holm, check in zip(pairs, tests, adjusted, checks, strict=True)

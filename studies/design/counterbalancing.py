@@ -77,8 +77,17 @@ class Design:
         return williams(size) if self.study.order == "williams" else [list(range(size))]
 
     @cached_property
+    def task_orders(self) -> list[list[int]]:
+        size = len(self.tasks)
+        if self.study.order != "shared" or not size:
+            return self.orders(size)
+        # Each order starts where the one before stopped, going round the list until it repeats.
+        starts = (turn * self.tasks_per_block * self.blocks_each % size for turn in range(size))
+        return [[*range(start, size), *range(start)] for start in dict.fromkeys(starts)]
+
+    @cached_property
     def cells(self) -> list[Cell]:
-        task_orders = range(len(self.orders(len(self.tasks))))
+        task_orders = range(len(self.task_orders))
         return [
             Cell(index, *orders)
             for index, group in enumerate(self.groups)
@@ -90,7 +99,7 @@ class Design:
         group_index, condition_order, task_order = self.cells[cell]
         group = self.groups[group_index]
         conditions = [group[i] for i in self.orders(len(group))[condition_order]]
-        tasks = [self.tasks[i] for i in self.orders(len(self.tasks))[task_order]]
+        tasks = [self.tasks[i] for i in self.task_orders[task_order]]
         if self.study.order == "random":
             chance = random.Random(seed)
             chance.shuffle(conditions)
@@ -112,6 +121,7 @@ class Design:
 
         def fullness(index: int) -> tuple[float, ...]:
             in_margins = (used[margin] for margin in margins(self.cells[index]))
-            return filled.get(index, 0), *in_margins, chance.random()
+            tie = index if self.study.order == "shared" else chance.random()
+            return filled.get(index, 0), *in_margins, tie
 
         return min(range(len(self.cells)), key=fullness)

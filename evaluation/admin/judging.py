@@ -1,0 +1,213 @@
+"""Judging tasks: making one, opening it to assessors, and what it has yielded."""
+
+import csv
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from evaluation.admin import offline_forms
+from evaluation.bench.asking import takes_text
+from evaluation.bench.assessments import Assessments, Mark
+from evaluation.bench.pooling import new_judging
+from evaluation.bench.starting import queue_pooling
+from evaluation.models import Judging
+from evaluation.study_design import change_state
+from studies.admin.access import may_edit, owned_or_404
+from studies.collections.uploads import store_upload
+from studies.errors import InputError
+from studies.formats.csv_cells import inert
+from studies.jobs.queue import run_again
+from studies.models import Collection, Job, Study
+from studies.models.fields import LinesFormField
+from studies.writing import writing
+
+PAGE = "admin:evaluation_judging_change"
+CONSENT = _(
+    "You will read items and say how relevant each is to a topic. We record your marks, what you "
+    "open and how long you take, under a pseudonym. You can pause, and come back by the same "
+    "address. You can also withdraw, which erases your marks."
+)
+
+
+class JudgingForm(forms.Form):
+    title = forms.CharField(
+        label=_("Title"), max_length=200, help_text=_("For your team. Assessors never see it.")
+    )
+    collection = forms.ModelChoiceField(
+        None, label=_("Collection"), help_text=_("Those that have topics are listed.")
+    )
+    systems = offline_forms.SystemsField(None, label=_("Systems"), required=False)
+    runs = offline_forms.RunsField(
+        label=_("Runs"), required=False, help_text=_("TREC runs on the collection's topics.")
+    )
+    depth = forms.IntegerField(
+        label=_("Results to pool from each"), initial=10, min_value=1, max_value=1000
+    )
+    topics = LinesFormField(
+        label=_("Topic ids"), required=False, help_text=_("One a line. Empty means all.")
+    )
+    target = forms.IntegerField(label=_("Assessors"), initial=2, min_value=1, max_value=1000)
+    overlap = forms.IntegerField(
+        label=_("Assessors for each topic"),
+        initial=2,
+        min_value=1,
+        help_text=_("The topics are shared out. Agreement needs at least 2."),
+    )
+    marks = forms.ChoiceField(label=_("Marks"), choices=Study.Marks, initial=Study.Marks.GRADED)
+    consent = forms.CharField(
+        label=_("Consent text"),
+        initial=CONSENT,
+        widget=forms.Textarea({"rows": 4, "cols": 70}),
+        help_text=_("Add whom to contact, and your guidelines for judging."),
+    )
+
+    def __init__(self, user: Any, *args: Any) -> None:
+        super().__init__(*args)
+        fields: Any = self.fields
+        collections = Collection.objects.visible_to(user).filter(ready=True, topics__isnull=False)
+        fields["collection"].queryset = collections.distinct().order_by("name")
+        systems = offline_forms.choosable_systems(user)
+        fields["systems"].queryset = systems.filter(pk__in=[s.pk for s in systems if takes_text(s)])
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if self.errors:
+            return
+        faults = list(offline_forms.foreign_systems(given["systems"], given["collection"]))
+        names = [row.name for row in (*given["systems"], *given["runs"])]
+        if not names:
+            faults.append(_("Tick a system, or upload a run."))
+        if len(set(names)) < len(names):
+            faults.append(_("A run has the same name as a system. Rename the file."))
+        if given["overlap"] > given["target"]:
+            faults.append(_("A topic cannot have more assessors than there are. Lower the number."))
+        known = set(given["collection"].topics.values_list("key", flat=True))
+        if unknown := [topic for topic in given["topics"] if topic not in known]:
+            faults.append(_("The collection has no topic “%s”. Correct the id.") % unknown[0])
+        if faults:
+            raise ValidationError(faults)
+
+
+def judging_or_404(request: HttpRequest, pk: Any, *, edit: bool = False) -> Judging:
+    judging = get_object_or_404(Judging, pk=pk)
+    owned_or_404(request, Study, judging.study.pk, edit=edit)
+    return judging
+
+
+def _page(request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
+    context = admin.site.each_context(request) | {"opts": Judging._meta} | context
+    return render(request, f"admin/evaluation/judging/{name}.html", context)
+
+
+def add_judging(request: HttpRequest) -> HttpResponse:
+    data = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = JudgingForm(request.user, *data)
+    if not form.is_valid():
+        return _page(request, "add", {"title": _("Add a judging task"), "form": form})
+    given = form.cleaned_data
+    plan = {name: given.pop(name) for name in ("topics", "overlap")}
+    plan["systems"] = [row.pk for row in given.pop("systems")]
+    plan["files"] = {f"run-{n}": store_upload(run) for n, run in enumerate(given.pop("runs"))}
+    with writing():
+        judging = new_judging(owner=request.user, language=get_language(), **given)
+        queue_pooling(judging, request.user, **plan)
+    return redirect(PAGE, judging.pk)
+
+
+def show_judging(request: HttpRequest, pk: int) -> HttpResponse:
+    judging = judging_or_404(request, pk)
+    context = {
+        "title": str(judging),
+        "original": judging,
+        "study": judging.study,
+        "has_change_permission": may_edit(request.user, judging.study),
+        "job": None if judging.runs else Job.objects.filter(subject=judging.subject).first(),
+        "assessments": Assessments(judging),
+    }
+    return _page(request, "page", context)
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    run_again(Job.objects.filter(subject=judging_or_404(request, pk, edit=True).subject))
+    return redirect(PAGE, pk)
+
+
+@require_POST
+def launch(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        change_state(judging_or_404(request, pk, edit=True).study, "launch")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect(PAGE, pk)
+
+
+def _attachment(name: str, kind: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content_type=f"{kind}; charset=utf-8", headers=headers)
+
+
+def trec_judgements(request: HttpRequest, pk: int) -> HttpResponse:
+    judging = judging_or_404(request, pk)
+    response = _attachment(f"{judging.study.slug}.qrels", "text/plain")
+    for topic, grades in Assessments(judging).judgements.items():
+        for item, grade in grades.items():
+            if topic.startswith("#") or f"{topic} {item}".split() != [topic, item]:
+                problem = _("TREC's format cannot hold the ids “%s”. Download every mark instead.")
+                messages.error(request, problem % f"{topic}, {item}")
+                return redirect(PAGE, pk)
+            response.write(f"{topic} 0 {item} {grade}\n")
+    return response
+
+
+def every_mark(request: HttpRequest, pk: int) -> HttpResponse:
+    judging = judging_or_404(request, pk)
+    response = _attachment(f"{judging.study.slug}-marks.csv", "text/csv")
+    rows = ([*map(inert, mark[:-1]), mark.grade] for mark in Assessments(judging).marks)
+    csv.writer(response, lineterminator="\n").writerows([Mark._fields, *rows])
+    return response
+
+
+@admin.register(Judging)
+class JudgingAdmin(admin.ModelAdmin):
+    """Only the list is Django's. The rest is changed, or deleted, as the study that it is."""
+
+    list_display = ["__str__", "study__collection", "study__state", "study__owner"]
+    list_select_related = ["study__collection", "study__owner"]
+    actions = None
+
+    def get_urls(self) -> list[URLPattern]:
+        views: list[tuple[str, Any, str]] = [
+            ("", self.changelist_view, "changelist"),
+            ("add/", add_judging, "add"),
+            ("<int:pk>/", show_judging, "change"),
+            ("<int:pk>/retry/", retry, "retry"),
+            ("<int:pk>/launch/", launch, "launch"),
+            ("<int:pk>/judgements/", trec_judgements, "judgements"),
+            ("<int:pk>/marks/", every_mark, "marks"),
+        ]
+        guard = self.admin_site.admin_view
+        return [path(url, guard(view), name=f"evaluation_judging_{n}") for url, view, n in views]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        visible = Study.objects.visible_to(request.user)
+        return Judging.objects.filter(study__in=visible).defer("runs")
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff

@@ -1,0 +1,180 @@
+"""Offline evaluations: what to score, the job's progress, and the report."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from evaluation.admin import offline_forms
+from evaluation.bench.starting import queue_evaluation
+from evaluation.models import DataSet, Judging, OfflineEvaluation
+from evaluation.reports.serving import serve_stored
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, owned_or_404
+from studies.admin.collections import state_badge, with_job_state
+from studies.jobs.queue import UNFINISHED
+from studies.models import Collection, Job, Study, System
+from studies.participation.erasure import delete_folder
+
+PAGE = "admin:evaluation_offlineevaluation_change"
+NUMBERS = ["test_share", "collection_size", "lowest_rating", "highest_rating"]
+
+
+@require_POST
+def run_again(request: HttpRequest, pk: int) -> HttpResponse:
+    evaluation = owned_or_404(request, OfflineEvaluation, pk, edit=True)
+    if not Job.objects.filter(subject=evaluation.subject, state__in=UNFINISHED).exists():
+        queue_evaluation(evaluation, request.user)
+    return redirect(PAGE, pk)
+
+
+def stored_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    files = owned_or_404(request, OfflineEvaluation, pk).files
+    if name not in files:
+        raise Http404
+    return serve_stored(files[name], name, download="download" in request.GET)
+
+
+class DataSetInline(admin.StackedInline):
+    model = DataSet
+    form = offline_forms.DataSetForm
+    formset = offline_forms.DataSetFormSet
+    min_num, extra, max_num = 1, 0, 20
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is None or may_edit(request.user, obj)
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["collection", "systems", "basis", "judging", *NUMBERS]})]
+        first = ["collection", "systems", "runs", "basis", "judgements", "judging", "discarded"]
+        more = ["training", "catalogue", *NUMBERS]
+        return [(None, {"fields": first}), (_("More"), {"fields": more, "classes": ["collapse"]})]
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        formset: Any = super().get_formset(request, obj, validate_min=True, **kwargs)
+        if not self.has_change_permission(request, obj):
+            return formset
+        # A teammate may keep what the owner chose, even without access to it.
+        kept, user = DataSet.objects.filter(evaluation=obj), request.user
+        fields = formset.form.base_fields
+        collections = Collection.objects.visible_to(user).filter(ready=True)
+        collections |= Collection.objects.filter(pk__in=kept.values("collection"))
+        tasks = Judging.objects.filter(study__in=Study.objects.visible_to(user))
+        tasks |= Judging.objects.filter(pk__in=kept.values("judging"))
+        fields["collection"].queryset = collections.order_by("name")
+        fields["judging"].queryset = tasks.select_related("study")
+        fields["systems"].queryset = offline_forms.choosable_systems(user) | System.objects.filter(
+            pk__in=kept.values("systems")
+        )
+        return formset
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "systems":
+            return db_field.formfield(form_class=offline_forms.SystemsField)
+        if db_field.is_relation:
+            return db_field.formfield()
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+
+@admin.register(OfflineEvaluation)
+class OfflineEvaluationAdmin(OwnedAdmin):
+    form = offline_forms.EvaluationForm
+    inlines = [DataSetInline]
+    list_display = ["name", "state", "owner", "created_at"]
+    list_select_related = ["owner"]
+    search_fields = ["name"]
+    actions = None
+
+    class Media:
+        css = {"all": ["admin/seeklab/bench.css"]}
+
+    def get_urls(self) -> list[URLPattern]:
+        view, name = self.admin_site.admin_view, "evaluation_offlineevaluation"
+        return [
+            path("<int:pk>/retry/", view(run_again), name=f"{name}_retry"),
+            path("<int:pk>/files/<path:name>", view(stored_file), name=f"{name}_file"),
+            *super().get_urls(),
+        ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return with_job_state(super().get_queryset(request))
+
+    @admin.display(description=_("state"))
+    def state(self, evaluation: Any) -> str:
+        return state_badge(evaluation.job_state, bool(evaluation.files))
+
+    @admin.display(description=_("measures"))
+    def measure_names(self, evaluation: OfflineEvaluation) -> str:
+        return ", ".join(evaluation.measures)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        editable = obj is None or may_edit(request.user, obj)
+        measures = ["ticked", "typed"] if editable else ["measure_names"]
+        return [
+            (None, {"fields": ["name", *measures, "relevant_from"]}),
+            (_("Significance"), {"fields": ["test", "baseline"], "classes": ["collapse"]}),
+            (_("Team"), {"fields": TEAM_FIELDS, "classes": ["collapse"]}),
+        ]
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: Any = None,
+        form_url: str = "",
+        extra_context: Any = None,
+    ) -> HttpResponse:
+        # Django's transaction would keep participants waiting while large runs are stored.
+        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if change:
+            obj.refresh_from_db(fields=["files", "attempt"])  # Its job may have ended meanwhile.
+        super().save_model(request, obj, form, change)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if set(form.changed_data) - set(TEAM_FIELDS) or any(f.has_changed() for f in formsets):
+            queue_evaluation(form.instance, request.user)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> Any:
+        return redirect(PAGE, obj.pk)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
+        return redirect(PAGE, obj.pk)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
+        if evaluation := context["original"]:
+            job = Job.objects.filter(subject=evaluation.subject).first()
+            names = [name for name in evaluation.files if name != "report.html"]
+            context |= {
+                "title": evaluation.name,
+                "subtitle": None,
+                "job": job if job and job.state != Job.State.DONE else None,
+                "tables": [name for name in names if "/" not in name],
+                "figures": [(name, name.partition("/")[2]) for name in names if "/" in name],
+            }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        folder = obj.folder
+        super().delete_model(request, obj)
+        transaction.on_commit(lambda: delete_folder(folder))

@@ -1,0 +1,243 @@
+"""The forms of an offline evaluation and its data sets, and fields that judging shares."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from evaluation.bench.asking import takes_text
+from evaluation.bench.starting import delete_files, keep_upload
+from evaluation.models import DataSet, OfflineEvaluation
+from studies.errors import InputError
+from studies.formats import limits
+from studies.models import System
+from studies.systems.loading import system_kind
+
+Basis = DataSet.Basis
+TICKABLE = (
+    *("nDCG@10", "AP", "P@10", "RR", "R@100", "Bpref", "SetF", "HR@10", "Success@10"),
+    *("CatalogueCoverage@10", "Gini@10", "Novelty@10", "Serendipity@10", "ILS@10", "MAE", "RMSE"),
+)
+MOST_MEASURES = 40
+FILES = ("judgements", "training", "catalogue")
+LACKS = {
+    "collection_size": _("the number of items. Choose a collection, or give it under More"),
+    "features": _("the items' tags. Choose a collection with details, or upload a catalogue"),
+    "training": _("training data. Score against a split, or upload training interactions"),
+    "scale": _("the lowest and the highest rating. Give them under More"),
+    "compared_runs": _("two or more systems or runs"),
+}
+
+
+class UploadField(forms.FileField):
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value and value.size > limits.UPLOAD_BYTES:
+            problem = _("%(name)s is larger than %(limit)d MB, the limit. Compress it with gzip.")
+            words = {"name": value.name, "limit": limits.UPLOAD_BYTES // limits.MB}
+            raise ValidationError(problem % words)
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class RunsField(UploadField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        uploads = [UploadField().clean(upload) for upload in data or []]
+        if len({upload.name for upload in uploads}) < len(uploads):
+            raise ValidationError(_("Two of the files have the same name. Rename one."))
+        return uploads
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(data)
+
+
+class SystemsField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, row: Any) -> str:
+        return f"{row} ({row.collection})" if row.collection else str(row)
+
+
+def choosable_systems(user: Any) -> Any:
+    rows = System.objects.visible_to(user).exclude(kind="pool")
+    return rows.select_related("collection").order_by("collection__name", "name")
+
+
+def foreign_systems(systems: Any, collection: Any) -> Iterator[Any]:
+    for row in systems:
+        if row.collection not in (None, collection):
+            problem = _("“%(name)s” ranks the collection “%(own)s”. Choose that, or untick it.")
+            yield problem % {"name": row, "own": row.collection}
+
+
+class EvaluationForm(forms.ModelForm):
+    ticked = forms.MultipleChoiceField(
+        label=_("Measures"),
+        choices=[(name, name) for name in TICKABLE],
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
+    )
+    typed = forms.CharField(
+        label=_("Other measures"),
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput({"class": "vTextField"}),
+        help_text=_("Any that the evaluate command knows, such as ERR@20 AP(rel=2) RBP(p=0.8)."),
+    )
+
+    class Meta:
+        model = OfflineEvaluation
+        fields = ["name"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        chosen = self.instance.measures or TICKABLE[:4]
+        self.initial["ticked"] = [name for name in chosen if name in TICKABLE]
+        self.initial["typed"] = " ".join(name for name in chosen if name not in TICKABLE)
+
+    def clean(self) -> None:
+        from evaluation.offline.names import parse_measure
+
+        super().clean()
+        typed = re.findall(r"(?:\([^()]*\)|[^\s,;，；])+", self.cleaned_data.get("typed", ""))
+        names = list(dict.fromkeys([*self.cleaned_data.get("ticked", []), *typed]))
+        if not 0 < len(names) <= MOST_MEASURES:
+            raise ValidationError({"ticked": _("Choose from 1 to %d measures.") % MOST_MEASURES})
+        try:
+            self.instance.measures = [parse_measure(name).text for name in names]
+        except InputError as error:
+            raise ValidationError({"typed": str(error)}) from error
+
+
+class DataSetForm(forms.ModelForm):
+    runs = RunsField(
+        label=_("Runs"),
+        required=False,
+        help_text=_("TREC runs, or tables of recommendations or predicted ratings: a file each."),
+    )
+    judgements = UploadField(
+        label=_("Judgements"),
+        required=False,
+        help_text=_("To score against a file: TREC, BEIR, or a table of user, item and rating."),
+    )
+    training = UploadField(
+        label=_("Training interactions"),
+        required=False,
+        help_text=_("For novelty and leakage. Ticked recommenders are trained on them."),
+    )
+    catalogue = UploadField(
+        label=_("Catalogue"), required=False, help_text=_("All items, with their tags for ILS.")
+    )
+    discarded = forms.MultipleChoiceField(
+        label=_("Remove files"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("These are stored. A new run replaces a stored one of the same name."),
+    )
+
+    class Meta:
+        model = DataSet
+        fields = ["basis"]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        stored = [(role, name.rpartition("/")[2]) for role, name in self.instance.uploads.items()]
+        field: Any = self.fields["discarded"]
+        field.choices = stored
+        if not stored:
+            field.widget = forms.MultipleHiddenInput()
+
+    def _kept(self) -> dict[str, str]:
+        given = self.cleaned_data
+        new = {upload.name for upload in given["runs"]}
+        return {
+            role: name
+            for role, name in self.instance.uploads.items()
+            if role not in given["discarded"]
+            and not (name.rpartition("/")[2] in new if role.startswith("run-") else given[role])
+        }
+
+    def faults(self, measures: list[str]) -> Iterator[Any]:
+        """What would make the job fail, as far as that shows without reading the files."""
+        from evaluation.offline.names import parse_measure
+
+        given, kept = self.cleaned_data, self._kept()
+        basis, collection, systems = given["basis"], given["collection"], given["systems"]
+        has = {role: bool(given[role] or role in kept) for role in FILES}
+        is_split = basis in (Basis.TIME, Basis.USER)
+        runs = len(systems) + len(given["runs"]) + sum(role.startswith("run-") for role in kept)
+        if not runs:
+            yield _("Tick a system, or upload a run.")
+        yield from self._faults_of_basis(has, is_split)
+        yield from foreign_systems(systems, collection)
+        trains = is_split or has["training"]
+        for row in systems:
+            if trains and system_kind(row).recommends:
+                continue
+            if is_split:
+                yield _("“%s” is no recommender, so a split cannot score it. Untick it.") % row
+            elif not takes_text(row):
+                yield _("“%s” is a recommender. Score it against a split.") % row
+            elif not (collection and collection.topics.exists()):
+                yield _("“%s” needs topics to answer. Choose a collection that has some.") % row
+        available = {
+            "collection_size": collection or has["catalogue"] or given["collection_size"],
+            "features": has["catalogue"] or (collection and collection.columns),
+            "training": trains,
+            "scale": None not in (given["lowest_rating"], given["highest_rating"]),
+            "compared_runs": runs > 1,
+        }
+        for name in measures:
+            for need in parse_measure(name).measure.needs:
+                if not available.get(need, True):
+                    yield _("%(measure)s needs %(lack)s.") % {"measure": name, "lack": LACKS[need]}
+
+    def _faults_of_basis(self, has: dict[str, bool], is_split: bool) -> Iterator[Any]:
+        given = self.cleaned_data
+        basis, collection, judging = given["basis"], given["collection"], given["judging"]
+        if has["judgements"] != (basis == Basis.FILE):
+            yield _("To score against a file, both choose that and upload the judgements.")
+        elif bool(judging) != (basis == Basis.JUDGING):
+            yield _("To score against a judging task, both choose that and name the task.")
+        elif judging and judging.study.collection != collection:
+            yield _("Choose the judging task's collection, “%s”.") % judging.study.collection
+        elif basis == Basis.COLLECTION and not (collection and collection.judgements.exists()):
+            yield _("Choose a collection that has judgements, or score against something else.")
+        elif is_split and not (collection and collection.interactions):
+            yield _("A split needs a collection that has interactions.")
+        elif is_split and has["training"]:
+            yield _("A split makes its own training data. Remove the training file.")
+
+    def save(self, commit: bool = True) -> DataSet:
+        data, given, kept = self.instance, self.cleaned_data, self._kept()
+        dropped = [name for role, name in data.uploads.items() if role not in kept]
+        runs = [name for role, name in kept.items() if role.startswith("run-")]
+        runs += [keep_upload(data.evaluation, upload) for upload in given["runs"]]
+        runs.sort(key=lambda name: name.rpartition("/")[2])
+        data.uploads = {role: kept[role] for role in FILES if role in kept}
+        data.uploads |= {r: keep_upload(data.evaluation, given[r]) for r in FILES if given[r]}
+        data.uploads |= {f"run-{place:03}": name for place, name in enumerate(runs)}
+        super().save(commit)
+        transaction.on_commit(lambda: delete_files(dropped))
+        return data
+
+
+class DataSetFormSet(forms.BaseInlineFormSet):
+    def clean(self) -> None:
+        super().clean()
+        for form in self.forms:
+            if form.cleaned_data and not form.errors and not form.cleaned_data.get("DELETE"):
+                for fault in list(form.faults(self.instance.measures)):
+                    form.add_error(None, fault)
+
+    def delete_existing(self, obj: Any, commit: bool = True) -> None:
+        super().delete_existing(obj, commit)
+        transaction.on_commit(lambda: delete_files(list(obj.uploads.values())))

@@ -1,0 +1,63 @@
+"""Probing a system, from its page."""
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from evaluation.bench.asking import takes_text
+from evaluation.bench.probe_tables import findings_notes, findings_tables
+from evaluation.bench.starting import MOST_REPEATS, MOST_REQUESTS, probe_subject, queue_probe
+from evaluation.models import Probe
+from studies.admin.access import may_edit, owned_or_404
+from studies.jobs.queue import UNFINISHED
+from studies.models import Job, System
+from studies.models.fields import LinesFormField
+
+
+class ProbeForm(forms.Form):
+    queries = LinesFormField(
+        label=_("Queries"),
+        required=False,
+        help_text=_("One a line. Left empty, the collection's topics or titles are used."),
+    )
+    requests = forms.IntegerField(
+        label=_("Different requests, at most"), initial=100, min_value=1, max_value=MOST_REQUESTS
+    )
+    repeats = forms.IntegerField(
+        label=_("Times that each is sent"),
+        initial=3,
+        min_value=1,
+        max_value=MOST_REPEATS,
+        help_text=_("An outside service really gets these requests, and may charge for them."),
+    )
+
+
+@admin.site.admin_view
+def probe_system(request: HttpRequest, pk: int) -> HttpResponse:
+    posted = request.method == "POST"
+    row = owned_or_404(request, System, pk, edit=posted)
+    form = ProbeForm(request.POST if posted else None)
+    if not takes_text(row):
+        del form.fields["queries"]
+    job = Job.objects.filter(subject=probe_subject(row)).first()
+    busy = job is not None and job.state in UNFINISHED
+    if form.is_valid():
+        if not busy:
+            queue_probe(row, request.user, **{"queries": []} | form.cleaned_data)
+        return redirect("probe", pk)
+    probe = Probe.objects.filter(system=row).first()
+    context = {
+        "title": _("Probe “%s”") % row,
+        "original": row,
+        "opts": System._meta,
+        "form": form if may_edit(request.user, row) and not busy else None,
+        "job": job if job and job.state != Job.State.DONE else None,
+        "probe": probe,
+        "tables": probe and findings_tables(probe.findings),
+        "notes": probe and findings_notes(probe.findings),
+    }
+    return render(
+        request, "admin/evaluation/probe.html", admin.site.each_context(request) | context
+    )

@@ -1,0 +1,50 @@
+import csv
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from evaluation.bench.probe_tables import findings_notes, findings_tables
+from evaluation.bench.starting import MOST_REPEATS, MOST_REQUESTS, queue_probe
+from evaluation.models import Probe
+from studies.errors import InputError
+from studies.formats.topics import read_topics
+from studies.jobs.waiting import wait_for
+from studies.models import System
+
+
+class Command(BaseCommand):
+    help = "Measure a system's response time, stability, and growth of time and space."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("system", help="a system's name")
+        add("--topics", type=Path, metavar="FILE", help="queries (default: the collection's own)")
+        add("--requests", type=int, default=100, help="different requests, at most")
+        add("--repeats", type=int, default=3, help="how often each is sent")
+        add("--format", choices=["text", "csv"], default="text")
+
+    def handle(self, *args: Any, system: str, requests: int, repeats: int, **options: Any) -> None:
+        row = System.objects.filter(name=system).first()
+        if row is None:
+            names = ", ".join(map(str, System.objects.order_by("name"))) or "none"
+            raise InputError(f"There is no system “{system}”. The systems are: {names}.")
+        if not (1 <= requests <= MOST_REQUESTS and 1 <= repeats <= MOST_REPEATS):
+            raise InputError(
+                f"Give 1 to {MOST_REQUESTS} requests, and 1 to {MOST_REPEATS} repeats."
+            )
+        topics = read_topics(options["topics"]) if options["topics"] else []
+        wait_for(queue_probe(row, None, [topic.text for topic in topics], requests, repeats))
+        findings = Probe.objects.get(system=row).findings
+        if options["format"] == "csv":
+            rows = [("measure", "value"), *findings["values"].items()]
+            csv.writer(self.stdout, lineterminator="\n").writerows(rows)
+        else:
+            for table in findings_tables(findings):
+                lines = [list(map(str, line)) for line in (table.head, *table.rows)]
+                widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+                text = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+                self.stdout.write("\n".join([table.caption, *text, table.note, "\n"]))
+        self.stderr.write("\n".join(findings_notes(findings)), style_func=str)
