@@ -122,6 +122,10 @@ class Experiment(Owned):
     # Keys the hash of visitors' ids. Unlike the salt, it is never shown.
     id_secret = models.CharField(max_length=32, default=random_hex, editable=False)
 
+    arms: "models.Manager[Arm]"
+    visitors: "models.Manager[Visitor]"
+    analysis: "ExperimentAnalysis"
+
     class Meta:
         ordering = ["-pk"]
         verbose_name = _("live experiment")
