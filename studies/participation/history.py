@@ -30,3 +30,12 @@ def hits_of(trial: Trial) -> dict[str, dict[str, Any]]:
 
 def rounds_done(trial: Trial) -> int:
     return listings_of(trial).filter(cause=Listing.Cause.ROUND, side=0, error="").count()
+
+
+def awaited_request(trial: Trial, since: float) -> tuple[int, int] | None:
+    """The page and sequence of the last request for a list, if it is recent and unanswered."""
+    events = Event.objects.filter(participant=trial.participant_id, trial=trial.number)
+    requests = events.filter(kind=Event.Kind.REQUEST, at__gt=since).order_by("page", "sequence")
+    last = requests.values_list("page", "sequence").last()
+    answered = last and listings_of(trial).filter(page=last[0], sequence=last[1]).exists()
+    return None if answered else last

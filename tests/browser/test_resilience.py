@@ -1,11 +1,13 @@
 """What happens to people in a real browser loses nothing and doubles nothing."""
 
 import os
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from studies.models import Answer, Event, Listing, Participant, Trial
+from studies.systems.protocol import Hit, Response
 from tests.fixtures.browser import take_part
 from tests.fixtures.collections import make_collection, make_search
 from tests.fixtures.studies import make_study
@@ -192,3 +194,26 @@ def test_an_input_method_never_submits_half_a_query(page, searching):
     page.keyboard.press("Enter")
     expect(page.locator(".summary")).to_contain_text("No results")
     assert list(Listing.objects.values_list("query", flat=True)) == ["sea", "海"]
+
+
+def test_a_reload_while_a_slow_system_is_at_work(page, searching, monkeypatch):
+    release = threading.Event()
+
+    class Slow:
+        slow = True
+
+        def respond(self, request):
+            assert release.wait(30)
+            return Response([Hit("b9", "Worth the wait")])
+
+    searching()
+    monkeypatch.setattr("studies.participation.lists.load_system", lambda row: Slow())
+    page.fill("#query", "voyage")
+    with page.expect_response("**/lists"):
+        page.press("#query", "Enter")
+    while len(logged("request")) < 2:
+        page.wait_for_timeout(100)
+    page.reload()
+    expect(page.locator(".hit")).to_have_count(10)
+    release.set()
+    expect(page.locator("#results")).to_contain_text("Worth the wait")

@@ -7,13 +7,21 @@ from django.utils.translation import gettext as _
 
 from studies.models import Ask, Condition, Event, Listing, SampledItem, Study, Trial
 from studies.participation import limits
-from studies.participation.history import hits_of, last_of, listings_of, marks_of, rounds_done
+from studies.participation.history import (
+    awaited_request,
+    hits_of,
+    last_of,
+    listings_of,
+    marks_of,
+    rounds_done,
+)
 from studies.participation.place import Place, neutral_label
 from studies.participation.screens.screen import Screen
 from studies.templatetags.seeklab import hit_title
 
 Interface = Condition.Interface
 SAMPLE_SIZE = 20
+LONGEST_WAIT_SECONDS = 180
 # The browser's stopwatch starts a moment after the server's.
 TIMER_SLACK_SECONDS = 0.25
 
@@ -66,6 +74,7 @@ class TaskScreen(Screen):
                 "thumbs": list(last_of(trial, Event.Kind.THUMB, "listing", "value").items()),
                 "written": last_of(trial, Event.Kind.WRITE, "trial", "text").get(trial.number, ""),
                 "requests": list(requests),
+                "awaited": awaited_request(trial, place.now - LONGEST_WAIT_SECONDS),
                 "earliestMs": (start + trial.task.min_seconds) * 1000,
                 "latestMs": None if limit is None else (start + limit) * 1000,
             },

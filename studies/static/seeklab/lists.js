@@ -14,6 +14,7 @@ let showing = null;
 let current = {};
 let round = state.requests.findLast(([, , cause]) => cause === "round")?.slice(0, 2);
 let busy = false;
+let wordsWhenAsked = "";
 // A request that may have been served although no answer came. Asking again reuses its place.
 let unanswered = null;
 
@@ -38,6 +39,7 @@ async function fetchList([atPage, sequence], wish = {}) {
 async function load(place, wish) {
   const start = performance.now();
   busy = true;
+  wordsWhenAsked = wish || showing ? box?.value : "";
   $("#lists").ariaBusy = "true";
   const reply = await fetchList(place, wish).catch(() => null);
   busy = false;
@@ -63,7 +65,8 @@ function draw(html, asked) {
   else results.replaceChildren();
   results.insertAdjacentHTML("beforeend", html);
   const newest = results.lastElementChild;
-  if (box) box.value = chat ? "" : current.query;
+  // Words typed during the wait stay.
+  if (box && box.value === wordsWhenAsked) box.value = chat ? "" : current.query;
   if (chat) newest.scrollIntoView({ block: "start" });
   else $("#work").scrollTop = 0;
   for (const tab of document.querySelectorAll("[data-tab]")) {
@@ -125,6 +128,13 @@ addEventListener("popstate", () => {
 
 const showRound = () => (round ? load(round) : request({ cause: "round" }));
 
+/** A slow system was still at work when the page was reloaded. Its list will count as loaded. */
+async function showWhenServed(place) {
+  const before = showing;
+  const reply = await fetchList(place).catch(() => null);
+  if (reply?.html && !busy && (chat || showing === before)) load(place);
+}
+
 /** After a reload, the lists come back as they were served. */
 export async function restoreLists() {
   // A query sent before this script had loaded arrives in the address.
@@ -135,6 +145,7 @@ export async function restoreLists() {
   }
   if (!state.requests.length && ["browse", "judge"].includes(state.interface)) await showRound();
   if (showing && !chat) history.replaceState({ ...history.state, showing }, "");
+  if (state.awaited) showWhenServed(state.awaited);
   if (early && box) {
     box.value = early;
     $("#search").requestSubmit();
