@@ -63,9 +63,7 @@ class Analysis(models.Model):
     @property
     def state(self) -> str:
         if self.finished_at is not None:
-            # Discarding a pilot or a simulation deletes all derived files too.
-            kept = self.files and default_storage.exists(self.files["measurements.csv"])
-            return self.State.DONE if kept and not self.overtaken else self.State.ERASED
+            return self.State.DONE if self.files and not self.overtaken else self.State.ERASED
         failed = self.jobs.filter(state=Job.State.FAILED).exists()
         return self.State.FAILED if failed else self.State.RUNNING
 

@@ -58,7 +58,7 @@ def _sets(
     values, items = get_measure(outcome.name).function(trials), trials.items
     parts = [(_("Items"), values.numerator)]
     if values.denominator is not None:
-        parts = [(_("Above the line"), values.numerator), (_("Below the line"), values.denominator)]
+        parts = [(_("Numerator"), values.numerator), (_("Denominator"), values.denominator)]
     sets = []
     for label, part in parts:
         if isinstance(part, Size):
@@ -75,7 +75,7 @@ def _timeline(trials: Trials, titles: dict[str, str]) -> list[Record]:
     for result in _records(results):
         places.setdefault(result["list"], []).append(result)
         result["title"] = titles.get(result["item"], result["item"])
-    lists = [
+    lists: list[Record] = [
         served | {"kind": "list", "results": places.get(served["list"], [])}
         for served in _records(trials.lists)
     ]
@@ -87,7 +87,7 @@ def _timeline(trials: Trials, titles: dict[str, str]) -> list[Record]:
     happenings = _records(events[events.kind.isin(SHOWN_EVENTS) | ending | shown_again])
     for entry in lists + happenings:
         entry["seconds"] = entry["at"] - start
-        entry["title"] = titles.get(entry.get("item", ""), entry.get("item"))
+        entry["title"] = titles.get(entry.get("item", "")) or entry.get("item")
     return sorted(lists + happenings, key=lambda entry: entry["order"])
 
 

@@ -92,6 +92,9 @@ def _restore_design(text: str, design: dict[str, Any]) -> Study:
     for number, digest, note, created_at in design["revisions"]:
         study.revisions.create(number=number, protocol=text, digest=digest, note=note)
         study.revisions.filter(number=number).update(created_at=created_at)
+    for enrolled, created_at in design["looks"]:
+        look = study.looks.create(participants=enrolled)
+        study.looks.filter(pk=look.pk).update(created_at=created_at)
     for what, count in design["tallies"].items():
         study.tallies.create(kind=design["kind"], what=what, count=count)
     return study
@@ -132,7 +135,7 @@ def _restore_log(archive: ZipFile, study: Study, design: dict[str, Any]) -> None
             _participant(row, study, design["kind"], renumbered) for row in rows
         )
     conditions = dict(study.conditions.values_list("name", "pk"))
-    ids = {
+    ids: dict[str, dict[Any, int]] = {
         "participant": dict(study.participants.values_list("number", "pk")),
         "task": dict(study.tasks.values_list("name", "pk")),
         "question": {question.key: question.pk for question in questions_of(study)},
@@ -145,7 +148,7 @@ def _restore_log(archive: ZipFile, study: Study, design: dict[str, Any]) -> None
         stored = trials.values_list("participant__number", "number", "pk") if of_a_trial else ()
         trial_ids = {(who, number): pk for who, number, pk in stored}
         for rows in chunks(name):
-            columns = {}
+            columns: dict[str, Any] = {}
             if of_a_trial:
                 places = zip(rows.pop("participant"), rows.pop("trial"), strict=True)
                 columns["trial_id"] = [trial_ids[place] for place in places]

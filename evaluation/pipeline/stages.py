@@ -35,52 +35,39 @@ CHUNK_SIZE = 250
 KEPT = 5
 
 
-def run_stage(
-    stage: Callable[..., None], analysis_id: int, withdrawals: int, **arguments: Any
-) -> None:
+def run_stage(stage: Callable[..., None], analysis_id: int, folder: str, **arguments: Any) -> None:
     """Run a stage, and see that it leaves nothing of anyone who was erased meanwhile.
 
     Erasure deletes the rows and then the files. Whatever it misses was written later, and so
     comes before the check that ends this stage.
     """
-    analysis = Analysis.objects.select_related("study").filter(pk=analysis_id).first()
-    if analysis is None:
-        return
-    analysis.withdrawals = withdrawals
+
+    def still_valid() -> Analysis | None:
+        row = Analysis.objects.select_related("study").filter(pk=analysis_id).first()
+        return row if row and row.folder == folder and not row.overtaken else None
+
     try:
-        if not _has_lost_people(analysis):
+        if analysis := still_valid():
             with translation.override(analysis.study.language):
                 stage(analysis, **arguments)
-    except Exception as error:
-        if not _has_lost_people(analysis):
-            if isinstance(error, FileNotFoundError) and not storing.has_plan(analysis):
-                raise _erased() from error
+    except Exception:
+        if still_valid():
             raise
-    if _has_lost_people(analysis):
-        delete_folder(analysis.folder)
-        _begin_again(analysis)
+    if not still_valid():
+        delete_folder(folder)
+        _begin_again(analysis_id)
 
 
-def _has_lost_people(analysis: Analysis) -> bool:
-    """By a withdrawal, or because a pilot or a simulation was discarded."""
-    people = analysis.study.participants.filter(kind=analysis.kind)
-    return analysis.overtaken or not people.exists()
-
-
-def _begin_again(analysis: Analysis) -> None:
+def _begin_again(analysis_id: int) -> None:
     with writing():
-        current = _locked(analysis)
-        if current and current.finished_at is None and current.overtaken:
-            current.withdrawals, current.chunks = withdrawals_from(current.study), []
-            current.save()
-            queue_stage(current, "plan_analysis")
+        analysis = Analysis.objects.select_for_update().filter(pk=analysis_id).first()
+        if analysis is None or not analysis.overtaken:
             return
-    if current:
-        raise _erased()
-
-
-def _erased() -> InputError:
-    return InputError(_("Participants were erased meanwhile. Analyse the study again."))
+        if analysis.finished_at:
+            raise InputError(_("A participant has withdrawn. Analyse the study again."))
+        analysis.withdrawals, analysis.chunks = withdrawals_from(analysis.study), []
+        analysis.save()
+        queue_stage(analysis, "plan_analysis")
 
 
 def _locked(analysis: Analysis) -> Analysis | None:
@@ -97,6 +84,8 @@ def plan_analysis(analysis: Analysis) -> None:
     covers = coverage_of(study, analysis.kind)
     people = study.participants.filter(kind=analysis.kind).order_by("number")
     ids = list(people.values_list("pk", flat=True))
+    if not ids:
+        raise InputError(_("Everyone has withdrawn, so there is nothing to analyse."))
     chunks = [ids[start : start + CHUNK_SIZE] for start in range(0, len(ids), CHUNK_SIZE)]
     plan = {"setting": asdict(setting_of(study)), "design": design_of(analysis), "chunks": chunks}
     with writing():

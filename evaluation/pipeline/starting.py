@@ -52,6 +52,6 @@ def queue_stage(analysis: Analysis, stage: str, owner: Any = None, **arguments: 
         key=":".join(map(str, [analysis.folder, stage, *arguments.values()])),
         owner=owner or analysis.owner,
         analysis_id=analysis.pk,
-        withdrawals=analysis.withdrawals,
+        folder=analysis.folder,
         **arguments,
     )

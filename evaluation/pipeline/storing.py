@@ -24,10 +24,6 @@ def store_plan(analysis: Analysis, plan: dict[str, Any]) -> None:
     default_storage.save(_plan_name(analysis), ContentFile(json.dumps(plan).encode()))
 
 
-def has_plan(analysis: Analysis) -> bool:
-    return default_storage.exists(_plan_name(analysis))
-
-
 def stored_plan(analysis: Analysis) -> dict[str, Any]:
     """The study as it stood when the analysis began. See `stages.plan_analysis`."""
     with default_storage.open(_plan_name(analysis)) as content:

@@ -81,7 +81,7 @@ def reference_page() -> str:
         ]
         headings = ("name", "meaning", "formula", "range", "level", "better", "needs")
         sections.append(f"## {title}\n\n{_table(headings, rows)}")
-    headings = (
+    columns = (
         "name",
         "scale",
         "items",
@@ -91,7 +91,7 @@ def reference_page() -> str:
         "subscales",
         "may be missing",
     )
-    presets = _table(headings, (_preset(name, preset) for name, preset in PRESETS.items()))
+    presets = _table(columns, (_preset(name, preset) for name, preset in PRESETS.items()))
     reasons = _table(("reason", "meaning"), ((f"`{key}`", text) for key, text in REASONS.items()))
     return "\n".join([*sections, SCALES, presets, f"## Why a value is undefined\n\n{reasons}"])
 

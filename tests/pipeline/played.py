@@ -3,7 +3,8 @@
 import csv
 import io
 
-from evaluation.pipeline.starting import start_analysis, start_export
+from evaluation.pipeline.looks import start_full_analysis
+from evaluation.pipeline.starting import start_export
 from evaluation.study_measures import HEADLINE
 from tests.fixtures.collections import make_collection, make_fixed
 from tests.fixtures.site import drain_jobs
@@ -85,7 +86,7 @@ def take_part(study, query="", until=None, replies=REPLIES):
 
 
 def analysed(study, *exports, kind="real"):
-    analysis = start_analysis(study, kind)
+    analysis = start_full_analysis(study, kind)
     drain_jobs()
     analysis.refresh_from_db()
     for name in exports:

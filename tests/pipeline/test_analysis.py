@@ -179,14 +179,19 @@ def test_a_later_withdrawal_erases_a_finished_analysis():
     assert stored_files(study.derived_folder) == []
 
 
-def test_erasing_the_pilot_deletes_the_files_of_every_analysis(django_capture_on_commit_callbacks):
-    study = small_study()
+def test_erasing_a_pilot_during_its_analysis_leaves_no_file(monkeypatch):
+    study = small_study(state="pilot", revision=0)
     take_part(study)
-    Participant.objects.filter(pk=take_part(study).participant.pk).update(kind="pilot")
-    analysis = analysed(study)
-    with django_capture_on_commit_callbacks(execute=True):
+    store = storing.store_table
+
+    def store_just_too_late(*arguments):
         erase_pilot(study, study.slug)
-    assert analysis.state == "erased"
+        store(*arguments)
+
+    monkeypatch.setattr(storing, "store_table", store_just_too_late)
+    start_analysis(study, "pilot")
+    drain_jobs()
+    assert stored_files(study.derived_folder) == []
 
 
 def test_only_the_newest_analyses_keep_their_files(monkeypatch):
@@ -194,6 +199,7 @@ def test_only_the_newest_analyses_keep_their_files(monkeypatch):
     study = small_study()
     take_part(study)
     older, newer = analysed(study), analysed(study)
+    older.refresh_from_db()
     assert (older.state, newer.state) == ("erased", "done")
 
 

@@ -35,7 +35,7 @@ def test_replay_shows_the_lists_the_answers_and_the_items_behind_a_measure(clien
     assert "<b>Mardi" not in response.text
     text = words(response)
     assert "Moby Dick not seen known beforehand 白鲸 not seen &lt;b&gt;Mardi" in text
-    assert "Below the line (3)Moby Dick白鲸&lt;b&gt;Mardi&lt;/b&gt; 2 / 3 = 0.67" in text
+    assert "Denominator (3)Moby Dick白鲸&lt;b&gt;Mardi&lt;/b&gt; 2 / 3 = 0.67" in text
     assert "About happy Strongly agree" in text
     assert "Omoo" in words(replay(client, person, "?trial=3"))
     assert replay(client, person, "?trial=x").status_code == 404

@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from evaluation.models import Analysis
-from evaluation.pipeline.starting import start_analysis, start_export
+from evaluation.pipeline.looks import start_full_analysis, under_embargo
+from evaluation.pipeline.starting import start_export
 from evaluation.reports.exports import ON_DEMAND
 from studies.errors import InputError
 from studies.jobs.waiting import temporary_worker, wait_for
@@ -75,7 +76,9 @@ def make_folder(out: Path) -> None:
 
 def analyse_into(study: Study, kind: str, out: Path) -> Analysis:
     make_folder(out)
-    analysis = start_analysis(study, kind)
+    analysis = start_full_analysis(study, kind)
+    if under_embargo(study, kind):
+        print("The study is still open, so the report records this as a look.", file=sys.stderr)
     with temporary_worker():
         from evaluation.pipeline.storing import copy_files
 

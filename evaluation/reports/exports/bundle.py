@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from evaluation.models import Analysis
 from evaluation.pipeline.extract import TABLES
+from evaluation.pipeline.looks import looks_at
 from evaluation.pipeline.storing import stored_chunks, stored_plan
 from studies.design.protocol import protocol_of
 from studies.formats.yaml_files import dump_yaml
@@ -24,7 +25,7 @@ README = """\
 # Replication bundle of the study "{slug}" ({kind} participants)
 
 - protocol.yaml: the design, the tasks, the questions and the analysis plan
-- study.json: the judgements, popularity counts, revisions and counts of arrivals
+- study.json: the judgements, popularity counts, revisions, looks and counts of arrivals
 - log/: everything recorded, under pseudonyms, as Parquet
 - tables/: the results as they were computed; codebook.csv explains them
 - SHA256SUMS: a checksum of every file
@@ -48,6 +49,7 @@ def design_of(analysis: Analysis) -> dict[str, Any]:
         "state": study.state,
         "revision": study.revision,
         "revisions": [(*facts, made.isoformat()) for *facts, made in revisions],
+        "looks": [(look.participants, look.created_at.isoformat()) for look in looks_at(study)],
         "tallies": dict(study.tallies.filter(kind=analysis.kind).values_list("what", "count")),
         "collection": study.collection.description if study.collection else "",
         # Itineraries name questionnaires by these numbers.

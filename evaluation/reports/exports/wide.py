@@ -53,7 +53,8 @@ def write_spss(path: Path, data: StudyData, questions: Sequence[Question]) -> No
     by_key = {question.key: question for question in questions}
     outcomes = {column_name(outcome.name): outcome for outcome in data.outcomes}
     names = _spss_names(list(wide))
-    labels, points = {}, {}
+    labels: dict[str, str] = {}
+    points: dict[str, dict[int | float, str]] = {}
     for column, name in names.items():
         outcome, question = outcomes.get(column), None
         if outcome:
