@@ -88,7 +88,7 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
         form.save_m2m()
         messages.success(request, gettext("Saved."))
         return redirect(study if owns(request.user, study) else "admin:index")
-    context = {"form": form, "back": study.get_absolute_url(), "heading": _("Team"), "free": True}
+    context = {"form": form, "back": study.get_absolute_url(), "free": True}
     return TemplateResponse(request, "admin/workspace/form.html", context)
 
 
@@ -104,8 +104,8 @@ def download(request: HttpRequest, study: Study, number: int | None = None) -> H
 
 
 class ProtocolForm(design_forms.AdaptiveForm, forms.Form):
-    heading = _("Replace from a protocol file")
-    intro = _("The study becomes what the file says. After launch, only wording may differ.")
+    page_title = _("Replace from a protocol file")
+    page_intro = _("The study becomes what the file says. After launch, only wording may differ.")
     file = forms.FileField(label=_("Protocol file"), help_text=_("YAML, as SeekLab exports it."))
 
     def imported(self, user: Any, into: Study | None = None) -> Study | None:

@@ -34,14 +34,14 @@ class NewStudyForm(AdaptiveForm, forms.ModelForm):
     template = forms.ChoiceField(
         label=_("Start from"), widget=forms.RadioSelect({"class": "tiles"}), initial="rankers"
     )
-    first = forms.ModelChoiceField(
+    first: forms.Field = forms.ModelChoiceField(
         None,
         required=False,
         label=_("System"),
         empty_label=_("Built-in"),
         help_text=_("The baseline. Built-in is BM25 search or, for recommenders, a simple one."),
     )
-    second = forms.ModelChoiceField(
+    second: forms.Field = forms.ModelChoiceField(
         None,
         required=False,
         label=_("System to compare it with"),
@@ -72,11 +72,11 @@ class NewStudyForm(AdaptiveForm, forms.ModelForm):
         self.fields["collection"].queryset = collections
         for name in ("first", "second"):
             self.fields[name].queryset = System.objects.visible_to(user).order_by("name")
-        self.initial |= {"collection": collections.first(), "language": get_language()}
+        self.initial.update(collection=collections.first(), language=get_language())
         self.initial["contact"] = ", ".join(filter(None, [user.get_full_name(), user.email]))
 
     def clean(self) -> dict[str, Any]:
-        given = self.cleaned_data | dict.fromkeys(self.unused())
+        given: dict[str, Any] = self.cleaned_data | dict.fromkeys(self.unused())
         chosen = [given[name] for name in ("first", "second") if given.get(name)]
         used = {row.collection for row in chosen} | {given.get("collection")}
         if len(used - {None}) > 1:
@@ -104,6 +104,9 @@ class StudyAdmin(OwnedAdmin):
     @admin.display(description=_("state"), ordering="state")
     def badge(self, study: Study) -> str:
         return render_to_string("admin/workspace/state.html", {"study": study})
+
+    def changelist_view(self, request: HttpRequest, *args: Any) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Studies")})
 
     def add_view(self, request: HttpRequest, *args: Any) -> HttpResponse:
         from_file = "from_file" in request.POST

@@ -19,8 +19,8 @@ from studies.monitoring.flags import FLAGS
 
 
 class MeasuresForm(DesignForm):
-    heading = _("Measures")
-    intro = _(
+    page_title = _("Measures")
+    page_intro = _(
         "Queries, clicks, times and every closed question are measured anyway. Ticking "
         "satisfaction or trust adds a short built-in scale, unless you have one of that name."
     )
@@ -51,8 +51,10 @@ class MeasuresForm(DesignForm):
 
 
 class PlanForm(DesignForm):
-    heading = _("Analysis plan")
-    intro = _("This is fixed at launch, so that the report can say what you planned beforehand.")
+    page_title = _("Analysis plan")
+    page_intro = _(
+        "This is fixed at launch, so that the report can say what you planned beforehand."
+    )
 
     class Meta:
         model = Study

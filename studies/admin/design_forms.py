@@ -21,6 +21,7 @@ Kind = Question.Kind
 class AdaptiveForm(forms.BaseForm):
     """Rendered by admin/workspace/fields.html, which shows only the fields that apply."""
 
+    fields: dict[str, Any]
     # {field: (the field that it depends on, the values with which it applies)}
     shown_when: dict[str, tuple[str, Sequence[str]]] = {}
 
@@ -39,8 +40,8 @@ class AdaptiveForm(forms.BaseForm):
 
 
 class DesignForm(AdaptiveForm, forms.ModelForm):
-    heading: Any = ""
-    intro: Any = ""
+    page_title: Any = ""
+    page_intro: Any = ""
 
     def __init__(self, data: Any, instance: Any, study: Study, user: Any) -> None:
         super().__init__(data, instance=instance)
@@ -92,7 +93,7 @@ class DesignForm(AdaptiveForm, forms.ModelForm):
 
 
 class BasicsForm(DesignForm):
-    heading = _("Basics")
+    page_title = _("Basics")
 
     class Meta:
         model = Study
@@ -103,8 +104,10 @@ class BasicsForm(DesignForm):
 
 
 class ConsentForm(DesignForm):
-    heading = _("Consent and debrief")
-    intro = _("A template's text is a starting point. Replace it with what your board approved.")
+    page_title = _("Consent and debrief")
+    page_intro = _(
+        "A template's text is a starting point. Replace it with what your board approved."
+    )
 
     class Meta:
         model = Study
@@ -112,7 +115,7 @@ class ConsentForm(DesignForm):
 
 
 class ArrangementForm(DesignForm):
-    heading = _("Design and order")
+    page_title = _("Design and order")
     shown_when = {
         "between_factors": ("design", ["mixed"]),
         "final_preference": ("design", ["within", "mixed"]),
@@ -133,8 +136,10 @@ class ArrangementForm(DesignForm):
 
 
 class ProcedureForm(DesignForm):
-    heading = _("What participants do")
-    intro = _("Known items and expectations are asked for only if a chosen measure needs them.")
+    page_title = _("What participants do")
+    page_intro = _(
+        "Known items and expectations are asked for only if a chosen measure needs them."
+    )
     shown_when = {
         "threshold": ("marks", ["graded"]),
         "onboarding_count": ("onboarding", ["likes", "ratings"]),
@@ -150,6 +155,8 @@ class ProcedureForm(DesignForm):
 
 
 class TeamForm(AdaptiveForm, forms.ModelForm):
+    page_title = _("Team")
+
     class Meta:
         model = Study
         fields = ["owner", "editors", "analysts"]
@@ -164,7 +171,7 @@ class TeamForm(AdaptiveForm, forms.ModelForm):
 
 
 class ConditionForm(DesignForm):
-    heading = _("Condition")
+    page_title = _("Condition")
     shown_when = {
         **dict.fromkeys(("rounds", "catalogue"), ("interface", ["browse"])),
         **dict.fromkeys(("facets", "sorts"), ("interface", ["search", "browse"])),
@@ -184,7 +191,7 @@ class ConditionForm(DesignForm):
 
 
 class TaskForm(DesignForm):
-    heading = _("Task")
+    page_title = _("Task")
 
     class Meta:
         model = Task
@@ -196,7 +203,7 @@ class TaskForm(DesignForm):
 
 
 class QuestionnaireForm(DesignForm):
-    heading = _("Questionnaire")
+    page_title = _("Questionnaire")
 
     class Meta:
         model = Questionnaire
@@ -204,7 +211,7 @@ class QuestionnaireForm(DesignForm):
 
 
 class QuestionForm(DesignForm):
-    heading = _("Question")
+    page_title = _("Question")
     shown_when = {
         "choices": ("kind", WITH_CHOICES),
         "minimum": ("kind", [*STEPPED, Kind.NUMBER]),

@@ -47,7 +47,7 @@ def uploaded(upload: UploadedFile) -> Iterator[Path]:
 
 
 class QuestionsForm(AdaptiveForm, forms.Form):
-    heading = _("Paste or import questions")
+    page_title = _("Paste or import questions")
     shown_when = {
         "preset": ("source", ["preset"]),
         **dict.fromkeys(("lines", "choices"), ("source", ["lines", "preset"])),
@@ -144,8 +144,8 @@ def import_questions(request: HttpRequest, study: Study, row: int | None = None)
         else:
             messages.success(request, gettext("Questions added: %d.") % len(conversion.questions))
             if conversion.notes:
-                context = {"notes": conversion.notes}
-                messages.warning(request, render_to_string("admin/workspace/notes.html", context))
+                notes = {"notes": conversion.notes}
+                messages.warning(request, render_to_string("admin/workspace/notes.html", notes))
             return redirect(row_url(study, questionnaire))
     context = {"form": form, "back": back, "button": _("Add the questions")}
     return TemplateResponse(request, "admin/workspace/form.html", context)

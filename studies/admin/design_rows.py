@@ -90,7 +90,7 @@ def edit_row(
             keys = [question.key for question in rows_of(study, part)]
             new.key = free_name(f"q{len(keys) + 1}", keys)
         else:
-            new = FORMS[part].Meta.model(study=study)
+            new = rows_of(study, part).model(study=study)
         new.position = next_position(siblings_of(study, new))
         return new
 

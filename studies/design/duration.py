@@ -11,7 +11,7 @@ TASK_SECONDS = 240
 PAGE_SECONDS = 5
 SECONDS_PER_LIKED_ITEM = 15
 STEP_SECONDS = {StepKind.EXPECTATION: 40, StepKind.REVIEW: 30, StepKind.PREFERENCE: 30}
-ANSWER_SECONDS = {
+ANSWER_SECONDS: dict[str, int] = {
     Question.Kind.LONG_TEXT: 40,
     Question.Kind.SHORT_TEXT: 12,
     Question.Kind.RANKING: 20,

@@ -23,6 +23,8 @@ from studies.systems.configuring import WRAPPED, visible
 from studies.systems.exchange import import_system
 from studies.writing import writing
 
+# The number of cells grows with the product of these.
+MOST_ENTRIES = {"conditions": 32, "tasks": 500}
 SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -120,8 +122,8 @@ class Reader:
         for index, part in enumerate(given):
             if not isinstance(part, dict):
                 raise self.error(given, index, problem)
-        if len(given) > limits.QUESTIONS:
-            raise self.error(entry, key, _("the limit is %d entries.") % limits.QUESTIONS)
+        if len(given) > (most := MOST_ENTRIES.get(key, limits.QUESTIONS)):
+            raise self.error(entry, key, _("the limit is %d entries. Split the study.") % most)
         return given
 
     def store(self, row: Any, entry: Any) -> None:

@@ -93,7 +93,7 @@ def _changes(
         is_wording = key in UNLOCKED[model]
         if key == "choices":
             is_wording = _same_choices(before["key"], old or [], new or [], used)
-        elif key == "instructions":
+        elif key in ("instructions", "consent"):
             is_wording = bool(old) == bool(new)  # Otherwise a page comes or goes.
         yield (*path, key), place + key, is_wording
 

@@ -100,6 +100,10 @@ class Condition(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def level_names(self) -> list[str]:
+        return [f"{factor} = {level}" for factor, level in sorted(self.levels.items())]
+
 
 class Task(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, "tasks")

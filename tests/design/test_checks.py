@@ -1,0 +1,122 @@
+import pytest
+
+from evaluation.study_design import change_state, import_study, problems_of
+from studies.errors import InputError
+from studies.models import Question
+from tests.design.conftest import edited, pets_collection
+from tests.fixtures.collections import make_search
+
+MEASURES, TARGET, WORSE = "[coverage_ratio, satisfaction]", "target: 8", "system: worse"
+CONSENT = "consent: |\n  We record what you search for.\n\n  You may stop: at any time.\n"
+PLEASED = "        scale: satisfaction\n"
+TWO_POINTS = "      - {key: glad, text: Glad, choices: [a, b], scale: satisfaction}\n"
+
+
+def also(setting):
+    return TARGET, f"{TARGET}\n{setting}"
+
+
+def measuring(name):
+    return MEASURES, f"[{name}, satisfaction]"
+
+
+def test_a_sound_study_has_no_problems(study):
+    assert problems_of(study) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ((CONSENT, ""), "no consent text"),
+        ((TARGET, "target: 7"), "Choose a multiple of 2, such as 8"),
+        (also("tasks_per_condition: 2"), "too few tasks for the conditions: 2, where each"),
+        ((PLEASED, ""), "no question is on the scale “satisfaction”"),
+        (("when: after_task", "when: end"), "“satisfaction” belongs to no one condition"),
+        (("role = Student", "job = Student"), "“job”, which is no question's key"),
+        (("role = Student", "pleased = Very"), "“pleased”, which is asked later"),
+        (("role = Student", "role = Pupil"), "“Pupil”, which is not a choice"),
+        (
+            ("kind: single", "kind: single\n        check: attention\n        accepted: [Cook]"),
+            "pass",
+        ),
+        ((PLEASED, PLEASED + TWO_POINTS), "different ranges"),
+        ((PLEASED, PLEASED + TWO_POINTS.replace("satisfaction", "sus")), "scored from 10 items"),
+        (("kind: number", "kind: comparison"), "left or right can be asked only"),
+        (also("known_mode: checklist"), "no checklist or planted items"),
+        (
+            (*also("known_mode: planted"), "topic: cats", "known_items: [cats0, lion]"),
+            "lists lion, which the collection lacks",
+        ),
+        (also("known_mode: held_back"), "onboarding, which is off"),
+        (measuring("judged_recall"), "the task “dogs” has no topic with relevant items"),
+        (measuring("task_success"), "participants write no answer"),
+        (measuring("popularity"), "no interactions"),
+        (measuring("chat_turns"), "no condition is a chat"),
+        (("[satisfaction]", "[trust]"), "The plan names “trust”"),
+        (also("exclusion_rules: [rudeness]"), "no exclusion rule “rudeness”"),
+        (also("exclusion_rules: [attention]"), "but there is none"),
+        ((WORSE, "page_size: 10"), "it has no system"),
+        ((WORSE, f"{WORSE}\n    interface: chat"), "cannot serve the interface"),
+        ((WORSE, f"{WORSE}\n    facets: [colour]"), "no column colour"),
+        (("collection: pets\n", ""), "but the study has none"),
+        ((*also("design: side_by_side"), WORSE, f"{WORSE}\n    interface: chat"), "cannot stand"),
+        (also("design: between\nfinal_preference: true"), "final preference needs"),
+        (also("design: mixed"), "needs a factor between"),
+        ((WORSE, f"{WORSE}\n    levels: {{ranker: poor}}"), "“good” has no level of ranker"),
+        (
+            (
+                *("system: bm25", "system: bm25\n    levels: {ranker: good, layout: list}"),
+                *(WORSE, f"{WORSE}\n    levels: {{ranker: poor, layout: grid}}"),
+            ),
+            "not fully crossed: 0 conditions have layout = grid, ranker = good",
+        ),
+        (also("recruitment: prolific"), "completion code"),
+        (also("recruitment: sona"), "survey_code=XXXX"),
+        (
+            (
+                "kind: worsened, base: bm25, settings: {amount: 0.5}",
+                "kind: content, collection: pets",
+            ),
+            "not been built",
+        ),
+    ],
+)
+def test_what_would_spoil_a_study_blocks_its_launch(pets, researcher, client, changes, words):
+    study = import_study(edited(*changes), "pets.yaml", researcher)
+    problem, *_ = [p for p in problems_of(study) if words in p.text]
+    with pytest.raises(InputError, match="not ready"):
+        change_state(study, "launch")
+    client.force_login(researcher)
+    assert problem.blocks and client.get(problem.url).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ((TARGET, "target: 6"), "A multiple of 4, such as 8"),
+        ((WORSE, f"{WORSE}\n    page_size: 20"), "coverage_seen"),
+        (also("order: fixed"), "one order"),
+        (("primary_measures: [satisfaction]\n", ""), "No measure is primary"),
+        (
+            (
+                *("kind: number", "kind: number\n        scale: own"),
+                *(PLEASED, PLEASED + "      - {key: n, kind: number, text: N, scale: own}\n"),
+            ),
+            "two moments",
+        ),
+    ],
+)
+def test_advice_does_not_block(pets, changes, words):
+    study = import_study(edited(*changes), "pets.yaml")
+    assert [words in problem.text for problem in problems_of(study)] == [True]
+    change_state(study, "launch")
+
+
+def test_a_system_on_another_collection_is_found(study):
+    study.conditions.filter(name="good").update(system=make_search(pets_collection(name="other")))
+    assert ["another collection" in problem.text for problem in problems_of(study)] == [True]
+
+
+def test_a_key_used_twice_is_found(study):
+    Question.objects.filter(key="pleased").update(key="Year")
+    assert ["same key" in problem.text for problem in problems_of(study)] == [True]
