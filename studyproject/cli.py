@@ -1,6 +1,7 @@
 """The `seeklab` command."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -18,6 +19,9 @@ OWN_PREPARATION = {"questionnaire", "restore", "web"}
 
 
 def main() -> None:
+    # Results are redirected into files, which must not depend on the terminal's code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         if sys.argv[1:2] and sys.argv[1] in STANDALONE:
             run_standalone(sys.argv[1], sys.argv[2:])
