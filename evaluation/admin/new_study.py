@@ -95,7 +95,7 @@ class NewStudyForm(AdaptiveForm, forms.ModelForm):
 
 @admin.register(Study)
 class StudyAdmin(OwnedAdmin):
-    list_display = ["title", "slug", "badge", "target", "owner", "created_at"]
+    list_display = ["title", "badge", "slug", "owner"]
     list_filter = ["state"]
     search_fields = ["title", "slug"]
     ordering = ["-pk"]

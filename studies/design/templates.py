@@ -58,7 +58,7 @@ TEMPLATES = {
             "onboarding": "likes",
             "known_mode": "held_back",
             "final_preference": True,
-            "measures": [*SIX, "unknownness", "serendipity", "intra_list_similarity"],
+            "measures": [*SIX, "unknownness", "serendipity"],
             "primary_measures": ["satisfaction", "serendipity"],
         },
         ({"interface": "browse", "layout": "grid"},) * 2,

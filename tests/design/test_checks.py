@@ -51,6 +51,7 @@ def test_a_sound_study_has_no_problems(study):
         (measuring("judged_recall"), "the task “dogs” has no topic with relevant items"),
         (measuring("task_success"), "participants write no answer"),
         (measuring("popularity"), "no interactions"),
+        ((*measuring("gini"), "collection: pets\n", ""), "For gini: the study has no collection"),
         (measuring("chat_turns"), "no condition is a chat"),
         (("[satisfaction]", "[trust]"), "The plan names “trust”"),
         (also("exclusion_rules: [rudeness]"), "no exclusion rule “rudeness”"),

@@ -13,6 +13,7 @@ from studies.models import Ask, Condition, Item, Study
 from studies.monitoring.flags import FLAGS
 
 Mode = Study.KnownMode
+OF_THE_CATALOGUE = ("catalogue_coverage", "gini")
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,18 @@ def check_needs(design: Design, known: Yield) -> Iterator[Problem]:
         for lack, url in _lacks(design, need):
             words = {"measures": listed(names), "lack": lack}
             yield Problem("measures", _("For %(measures)s: %(lack)s") % words, url)
+
+
+def check_catalogue(design: Design, known: Yield) -> Iterator[Problem]:
+    study, collection = design.study, design.study.collection
+    for name in study.measures:
+        if name in OF_THE_CATALOGUE and not collection:
+            text = _("For %s: the study has no collection. Choose one, or untick the measure.")
+        elif name == "intra_list_similarity" and not (collection and collection.columns):
+            text = _("For %s: the items have no short columns, such as genres. Untick the measure.")
+        else:
+            continue
+        yield Problem("measures", text % name, section_url(study, "measures"))
 
 
 def _lacks(design: Design, need: str) -> Iterator[tuple[str, str]]:

@@ -28,7 +28,7 @@ OF_THE_DESIGN = (
     structure.check_target,
     structure.check_recruitment,
 )
-OF_THE_MEASURES = (measures.check_needs, measures.check_plan)
+OF_THE_MEASURES = (measures.check_needs, measures.check_catalogue, measures.check_plan)
 
 
 def check_study(study: Study, known: measures.Yield) -> list[Problem]:
