@@ -16,6 +16,7 @@ urlpatterns = [
     path("team/", design.team, name="team"),
     path("design/", include("evaluation.admin.design_urls")),
     path("preview/", preview.preview, name="preview"),
+    path("report/", include("evaluation.admin.report_urls")),
     path("simulate/", simulate.simulate, name="simulate"),
     path("recruit/", recruit.recruit, name="recruit"),
     path("recruit/links/", identities.links, name="links"),

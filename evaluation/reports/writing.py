@@ -1,9 +1,56 @@
 """The last stage of an analysis: the comparisons, the report and its figures."""
 
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+from django.template.loader import render_to_string
+from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
+
 from evaluation.models import Analysis
+from evaluation.pipeline.comparing import Finding, compare_study
 from evaluation.pipeline.data import StudyData
+from evaluation.pipeline.looks import is_hidden
+from evaluation.pipeline.plan import Plan
+from evaluation.reports.blocks import Block, Text, save_files
+from evaluation.reports.exports.csv_files import write_csv
+from evaluation.reports.study.answer import answer
+from evaluation.reports.study.behaviour import associations, clicks
+from evaluation.reports.study.measures import measures
+from evaluation.reports.study.method import method, revisions, software
+from evaluation.reports.study.offline import against_users
+from evaluation.reports.study.participants import flow, quality
+from evaluation.reports.study.preferences import preferences
+from evaluation.reports.study.qualitative import qualitative
+from evaluation.reports.study.questions import questionnaires
+from evaluation.reports.study.source import Source
+from evaluation.stats.compare import comparisons_table
+from evaluation.stats.power import pilot_spread
+from studies.errors import InputError
+from studies.models import Participant
+
+Kind = Participant.Kind
+
+
+def sections() -> list[tuple[str, str, Callable[[Source], Iterator[Block]]]]:
+    """The report, in order. A section that yields nothing is left out."""
+    return [
+        ("answer", _("Summary"), answer),
+        ("participants", _("Participants"), flow),
+        ("method", _("Method"), method),
+        ("measures", _("Measures"), measures),
+        ("questionnaires", _("Questionnaires"), questionnaires),
+        ("clicks", _("Clicks by rank"), clicks),
+        ("preferences", _("Preferences"), preferences),
+        ("offline", _("Offline against users"), against_users),
+        ("associations", _("What goes with satisfaction and trust"), associations),
+        ("qualitative", _("Open answers"), qualitative),
+        ("quality", _("Data quality"), quality),
+        ("revisions", _("Revisions"), revisions),
+        ("software", _("Software"), software),
+    ]
 
 
 def write_report(analysis: Analysis, data: StudyData, folder: Path) -> None:
@@ -11,3 +58,75 @@ def write_report(analysis: Analysis, data: StudyData, folder: Path) -> None:
 
     The study's language is active, and the folder holds the tidy CSVs already.
     """
+    plan, hidden = Plan.of(analysis.study), is_hidden(analysis)
+    findings = compare_study(plan, data, hidden=hidden)
+    source = Source(analysis, data, plan.design, findings, hidden)
+    written = [(key, title, list(write(source))) for key, title, write in sections()]
+    written = [section for section in written if section[2]]
+    context = {
+        "title": analysis.study.title,
+        "notices": list(_notices(source)),
+        "covers": _covers(analysis),
+        "contents": [(key, title) for key, title, _blocks in written],
+        "sections": written,
+    }
+    (folder / "report.html").write_text(render_to_string("reports/study.html", context), "utf-8")
+    if not hidden:
+        comparisons = comparisons_table([finding.comparison for finding in findings])
+        write_csv(folder / "comparisons.csv", [comparisons])
+        save_files((block for _key, _title, blocks in written for block in blocks), folder)
+    if analysis.kind == Kind.PILOT:
+        spreads = pd.DataFrame(_spreads(findings), columns=["measure", "paired", "sd", "mean"])
+        spreads.to_json(folder / "variances.json", orient="records", force_ascii=False)
+
+
+def _covers(analysis: Analysis) -> str:
+    return _(
+        "Covers the data stored by %(time)s. Enrolled: %(participants)s. Events: %(events)s. "
+        "Anything that arrived later is not in this file."
+    ) % {
+        "time": f"{localtime(analysis.created_at):%Y-%m-%d %H:%M %Z}",
+        "participants": f"{analysis.covers['participants']:,}",
+        "events": f"{analysis.covers['events']:,}",
+    }
+
+
+def _notices(source: Source) -> Iterator[Text]:
+    if source.analysis.kind == Kind.SIMULATED:
+        simulated = _(
+            "Simulated participants. A program produced these data to try the study out. "
+            "They are no evidence about people."
+        )
+        yield Text(simulated, "notice warning")
+    elif source.analysis.kind == Kind.PILOT:
+        pilot = _("Pilot data. These participants tried the study before its plan was fixed.")
+        yield Text(pilot, "notice warning")
+    if source.hidden:
+        hidden = _(
+            "Recruiting has not ended, so the comparisons are hidden and all conditions are "
+            "pooled. Close the study and analyse it again for the full report."
+        )
+        yield Text(hidden, "notice")
+    if source.looks:
+        each = _("%(day)s (%(n)s enrolled)")
+        looks = "; ".join(
+            each % {"day": localtime(look.created_at).date(), "n": look.participants}
+            for look in source.looks
+        )
+        looked = _(
+            "The comparisons were looked at before recruiting ended: %s. The p-values do not "
+            "allow for that, and are too small if what was seen decided when to stop."
+        )
+        yield Text(looked % looks, "notice warning")
+
+
+def _spreads(findings: list[Finding]) -> Iterator[tuple[str, bool, float, float | None]]:
+    """What the planning page takes from a pilot. A time also needs its mean, to form a ratio."""
+    for finding in findings:
+        outcome = finding.comparison.outcome
+        mean = finding.rows["value"].mean() if outcome.kind == "time" else None
+        for c in finding.comparison.contrasts:
+            if c.method in ("cr2", "welch"):
+                with suppress(InputError):  # The page offers only the measures that have one.
+                    spread = pilot_spread(finding.rows, finding.design, outcome, c.a, c.b)
+                    yield finding.name, c.paired, spread, mean

@@ -1,0 +1,137 @@
+"""The Report tab: analysing, reading the report, and the downloads."""
+
+from typing import Any
+
+from django.db.models import Max
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from evaluation.models import Analysis, Coding
+from evaluation.pipeline.looks import (
+    SAFE_WHILE_HIDDEN,
+    is_hidden,
+    looks_at,
+    start_full_analysis,
+    under_embargo,
+)
+from evaluation.pipeline.starting import start_analysis, start_export
+from evaluation.rehearsal import last_rehearsal
+from evaluation.reports.exports import ALWAYS, ON_DEMAND
+from evaluation.reports.serving import serve_stored
+from studies.admin.kinds import kind_choice
+from studies.admin.workspace import workspace_view
+from studies.jobs.queue import UNFINISHED, run_again
+from studies.models import Job, Study
+
+State = Analysis.State
+
+
+@workspace_view("report")
+def report(request: HttpRequest, study: Study) -> HttpResponse:
+    context = kind_choice(request, study)
+    counts = {kind: count for kind, _label, count in context["kinds"]}
+    if "kind" not in request.GET and not counts[context["kind"]]:
+        context["kind"] = next((kind for kind in counts if counts[kind]), context["kind"])
+    kind = context["kind"]
+    context["rehearsal"] = rehearsal = last_rehearsal(study) if kind == "simulated" else None
+    if rehearsal and rehearsal.state in UNFINISHED:
+        return TemplateResponse(request, "admin/workspace/rehearsal.html", context)
+    analyses = study.analyses.filter(kind=kind)
+    newest, done = analyses.first(), analyses.exclude(finished_at=None).first()
+    state = newest.state if newest else None
+    context |= {
+        "people": counts[kind],
+        "newest": newest,
+        "state": state,
+        "failures": newest.jobs.filter(state=Job.State.FAILED)[:1] if newest else [],
+        "embargo": under_embargo(study, kind),
+        "looks": looks_at(study) if kind == "real" else [],
+        "busy": state == State.RUNNING,
+    }
+    if done and done.state == State.DONE:
+        results = _results(done)
+        context |= results | {"busy": context["busy"] or results["exporting"]}
+    return TemplateResponse(request, "admin/workspace/report.html", context)
+
+
+def _results(analysis: Analysis) -> dict[str, Any]:
+    files, hidden = offered(analysis), is_hidden(analysis)
+    exports = {
+        job.arguments.get("name"): job for job in analysis.jobs.filter(task__endswith="export")
+    }
+    described = {"comparisons.csv": _("Every comparison, with its test and effect size")}
+    described |= {name: _(words) for name, words in (ALWAYS | ON_DEMAND).items()}
+    codings = Coding.objects.filter(
+        answer__participant__study=analysis.study, answer__participant__kind=analysis.kind
+    )
+    coded_at = codings.aggregate(at=Max("saved_at"))["at"]
+    return {
+        "analysis": analysis,
+        "hidden": hidden,
+        "readable": "report.html" in files,
+        "pooled": "comparisons.csv" not in analysis.files,
+        "outdated": analysis.outdated or (coded_at and coded_at > analysis.created_at),
+        "downloads": [
+            {"name": name, "words": words, "ready": name in files, "job": exports.get(name)}
+            for name, words in described.items()
+            if name in files or (name in ON_DEMAND and not hidden)
+        ],
+        "figures": [name.removesuffix(".svg") for name in files if name.endswith(".svg")],
+        "tables": [name for name in files if name.endswith(".tex")],
+        "exporting": any(job.state in UNFINISHED for job in exports.values()),
+    }
+
+
+def offered(analysis: Analysis) -> list[str]:
+    """The files that may be had now. A full report is covered again if the study reopens."""
+    if analysis.state != State.DONE:
+        return []
+    if not is_hidden(analysis):
+        return list(analysis.files)
+    return [] if "comparisons.csv" in analysis.files else list(SAFE_WHILE_HIDDEN)
+
+
+def back_to(study: Study, kind: str) -> HttpResponse:
+    return redirect(reverse("workspace:report", args=[study.pk], query={"kind": kind}))
+
+
+@workspace_view("report")
+@require_POST
+def analyse(request: HttpRequest, study: Study) -> HttpResponse:
+    kind = request.POST.get("kind", "")
+    newest = study.analyses.filter(kind=kind).first()
+    if "look" in request.POST:
+        start_full_analysis(study, kind, request.user)
+    elif newest is None or newest.state != State.RUNNING:
+        start_analysis(study, kind, request.user)
+    return back_to(study, kind)
+
+
+@workspace_view("report")
+@require_POST
+def again(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    analysis = get_object_or_404(study.analyses, pk=number)
+    run_again(analysis.jobs)
+    return back_to(study, analysis.kind)
+
+
+@workspace_view("report")
+@require_POST
+def export(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    analysis, name = get_object_or_404(study.analyses, pk=number), request.POST.get("name", "")
+    if name not in ON_DEMAND or "measurements.csv" not in offered(analysis):
+        raise Http404
+    start_export(analysis, name, request.user)
+    return back_to(study, analysis.kind)
+
+
+@workspace_view("report")
+def file(request: HttpRequest, study: Study, number: int, name: str) -> FileResponse:
+    analysis = get_object_or_404(study.analyses, pk=number)
+    if name not in offered(analysis):
+        raise Http404
+    return serve_stored(analysis.files[name], name, download="download" in request.GET)

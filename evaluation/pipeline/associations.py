@@ -1,0 +1,75 @@
+"""What goes with satisfaction and trust: logged measures, and the offline quality of the lists."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evaluation.measures import ranking
+from evaluation.measures.judged_lists import JudgedLists
+from evaluation.pipeline.data import StudyData
+from evaluation.stats.correlation import Correlation, correlate
+from evaluation.study_measures import StudyOutcome
+from studies.models import Study
+
+RATINGS = ("satisfaction", "trust")
+DEPTH = 10
+OFFLINE = {"nDCG@10": ranking.ndcg, "P@10": ranking.precision, "RR@10": ranking.reciprocal_rank}
+TRIAL = ["participant", "condition", "period"]
+
+
+@dataclass(frozen=True)
+class Association:
+    label: str
+    offline: bool
+    correlation: Correlation
+
+
+def associations_of(study: Study, data: StudyData) -> dict[StudyOutcome, list[Association]]:
+    """For each rating. Trials are averaged over whatever the rating was given for."""
+    ratings = [o for o in data.outcomes if o.name in RATINGS and o.when != "before_study"]
+    if not ratings:
+        return {}
+    logged = {o.name: o.label for o in data.outcomes if o.level == "trial" and not o.when}
+    rows = data.measurements
+    of_trials = rows[rows["measure"].isin(logged)].groupby([*TRIAL, "measure"], observed=True)
+    wide = of_trials["value"].mean().unstack().join(lists_scored_offline(study, data), how="outer")
+    found = {}
+    for rating in ratings:
+        keys = {"trial": TRIAL, "block": TRIAL[:2]}.get(rating.level, TRIAL[:1])
+        if not rating.compared:
+            keys = [key for key in keys if key != "condition"]
+        given = rows[rows["measure"] == rating.name].groupby(keys, observed=True)["value"].mean()
+        means = wide.groupby(keys, observed=True).mean().reindex(given.index)
+        people = given.index.get_level_values("participant").factorize()[0]
+        found[rating] = [
+            Association(logged.get(name, name), name in OFFLINE, correlate(people, values, given))
+            for name, values in means.items()
+            if values.nunique() > 1
+        ]
+    return found
+
+
+def lists_scored_offline(study: Study, data: StudyData) -> pd.DataFrame:
+    """For each finished trial, the mean of each offline measure over the first pages it loaded.
+
+    The index is TRIAL. A task whose topic has no relevant item has no rows.
+    """
+    topics = dict(study.tasks.values_list("name", "topic"))
+    grades: dict[str, dict[str, float]] = defaultdict(dict)
+    if study.collection:
+        judgements = study.collection.judgements.filter(topic__in=topics.values())
+        for topic, item, grade in judgements.values_list("topic", "item", "grade"):
+            grades[topic][item] = grade
+    judged = [task for task, topic in topics.items() if max(grades[topic].values(), default=0) >= 1]
+    lists = data.lists[data.lists["task"].isin(judged) & (data.lists["first_rank"] == 1)]
+    lists = lists[lists["loaded"] & lists["from_system"] & (lists["error"] == "")]
+    finished = data.trials.loc[data.trials["status"] == "finished"]
+    lists = lists.merge(finished[["participant", "trial", "period"]])
+    distinct = lists[["task", "items"]].drop_duplicates()
+    scored = JudgedLists.of(
+        [items.splitlines()[:DEPTH] for items in distinct["items"]],
+        [grades[topics[task]] for task in distinct["task"]],
+    ).top(DEPTH)
+    scores = distinct.assign(**{name: measure(scored) for name, measure in OFFLINE.items()})
+    return lists.merge(scores).groupby(TRIAL, observed=True)[list(OFFLINE)].mean()

@@ -1,0 +1,70 @@
+"""The parts that a report's section is made of. `reports/blocks.html` renders a list of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from evaluation.reports.figures import Plot
+from evaluation.reports.tables import Table
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["", "lead", "quiet", "notice", "notice warning"] = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    heading: str
+    primary: str = ""
+    badges: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Quote:
+    quote: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """With a `summary`, it opens on a click. Paper shows it open, unless it is `folded`."""
+
+    blocks: Sequence["Block"]
+    style: Literal["", "beside", "together", "folded"] = ""
+    summary: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A table or a figure that also gets files of its own, for a paper."""
+
+    name: str
+    block: Table | Plot
+
+    @property
+    def blocks(self) -> tuple["Block"]:
+        return (self.block,)
+
+
+Block: TypeAlias = Text | Heading | Quote | Group | Saved | Table | Plot
+
+
+def save_files(blocks: Iterable[Block], folder: Path) -> None:
+    for saved in _saved(blocks):
+        if isinstance(saved.block, Plot):
+            saved.block.save(folder / "figures" / saved.name)
+        else:
+            (folder / "tables").mkdir(exist_ok=True)
+            (folder / "tables" / f"{saved.name}.tex").write_text(saved.block.latex, "utf-8")
+
+
+def _saved(blocks: Iterable[Block]) -> Iterator[Saved]:
+    for block in blocks:
+        if isinstance(block, Saved):
+            yield block
+        elif isinstance(block, Group):
+            yield from _saved(block.blocks)
