@@ -1,12 +1,10 @@
 """Participants' pages use no cookie, session or user, so they leave the middleware early."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 from django.utils import translation
 
-View = Callable[[HttpRequest], HttpResponse]
+from studyproject.request_size import View, refusal_of
 
 
 def without_sessions(the_rest: View) -> View:
@@ -17,7 +15,7 @@ def without_sessions(the_rest: View) -> View:
         request.get_host()  # Refuses a host name that is not ours.
         translation.deactivate()
         match = request.resolver_match = resolve(request.path_info)
-        response = match.func(request, **match.kwargs)
+        response = refusal_of(request) or match.func(request, **match.kwargs)
         response["Content-Length"] = len(response.content)
         return response
 
