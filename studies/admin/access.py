@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from studies.models.ownership import Owned
 
@@ -29,9 +30,23 @@ def owned_or_404(request: HttpRequest, model: type[Owned], pk: Any, *, edit: boo
     return owned
 
 
+def names_for(user: Any, rows: list[Any]) -> list[str]:
+    """The rows that stand in the way of a deletion. Those of other teams go unnamed."""
+    names = [
+        str(row)
+        for row in rows
+        if isinstance(row, Owned) and type(row).objects.visible_to(user).filter(pk=row.pk).exists()
+    ]
+    return names + [_("Others' studies or systems")] * (len(names) < len(rows))
+
+
 class OwnedAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return self.model.objects.visible_to(request.user)
+
+    def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest | None = None) -> bool:
+        """Django filters by any column, so `?secret__startswith=` would spell out a key."""
+        return lookup.removesuffix("__exact") in self.list_filter
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from studies.admin.access import TEAM_FIELDS, OwnedAdmin, owned_or_404
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, names_for, owned_or_404
 from studies.admin.collection_upload import check_upload, upload_files
 from studies.collections.deleting import queue_deletion, users_of
 from studies.errors import InputError
@@ -106,10 +106,8 @@ class CollectionAdmin(OwnedAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every item."""
         (collection,) = objs
-        visible = [row for row in users_of(collection) if _may_see(request.user, row)]
-        hidden = [_("Others' studies or systems")] * (len(visible) < len(users_of(collection)))
         counts = {_("items"): collection.item_count}
-        return [str(collection)], counts, set(), [*map(str, visible), *hidden]
+        return [str(collection)], counts, set(), names_for(request.user, users_of(collection))
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
@@ -120,8 +118,3 @@ class CollectionAdmin(OwnedAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         queue_deletion(obj, request.user)
-
-
-def _may_see(user: Any, row: Any) -> bool:
-    rows = type(row).objects
-    return hasattr(rows, "visible_to") and rows.visible_to(user).filter(pk=row.pk).exists()

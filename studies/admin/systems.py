@@ -4,17 +4,17 @@ from typing import Any
 
 from django.contrib import admin
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, names_for
 from studies.admin.collections import retry, state_badge, with_job_state
 from studies.admin.system_trial import try_system
 from studies.jobs.queue import UNFINISHED
-from studies.models import Job, System
+from studies.models import Job, Study, System
 from studies.systems.configuring import SystemForm, system_form
 from studies.systems.in_use import launched_with_system
 from studies.systems.kind import Kind
@@ -117,6 +117,13 @@ class SystemAdmin(OwnedAdmin):
             # A refused form has left its values in the object that the admin holds.
             context |= _standing(System.objects.get(pk=context["original"].pk))
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would name other teams' conditions and systems."""
+        (row,) = objs
+        studies = Study.objects.filter(conditions__system=row).distinct()
+        wrappers = System.objects.filter(Q(base=row) | Q(other=row))
+        return [str(row)], {}, set(), names_for(request.user, [*studies, *wrappers])
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         super().delete_model(request, obj)
