@@ -5,6 +5,7 @@ from typing import Any
 from celery import shared_task
 from django.utils import translation
 
+from evaluation.bench.starting import queue_evaluation
 from evaluation.models import Judging, OfflineEvaluation
 from studies.jobs.runner import JobTask
 from studies.models import System
@@ -17,6 +18,15 @@ def evaluate(pk: int, attempt: int, language: str) -> None:
     with translation.override(language):
         for evaluation in OfflineEvaluation.objects.filter(pk=pk, attempt=attempt, files={}):
             run_evaluation(evaluation)
+
+
+@shared_task(base=JobTask)
+def evaluate_again(study_id: int, language: str) -> None:
+    """After an assessor has withdrawn, whose marks the stored reports rest on."""
+    using = OfflineEvaluation.objects.filter(data_sets__judging__study=study_id).distinct()
+    with translation.override(language):
+        for evaluation in using:
+            queue_evaluation(evaluation, evaluation.owner)
 
 
 @shared_task(base=JobTask)

@@ -11,6 +11,7 @@ from studies.errors import InputError
 from studies.jobs.queue import enqueue
 from studies.live.assignment import pseudonym
 from studies.models import Experiment, ExperimentAnalysis, Job, Visitor
+from studies.participation.erasure import empty_journal
 from studies.writing import writing
 
 State = Experiment.State
@@ -82,6 +83,7 @@ def erase_visitor(experiment: Experiment, client: str) -> None:
     with writing():
         if experiment.visitors.filter(pseudonym=pseudonym(experiment, client)).delete()[0]:
             request_analysis(experiment)
+    empty_journal()
 
 
 def delete_with_data(experiment: Experiment) -> None:
@@ -97,3 +99,4 @@ def delete_with_data(experiment: Experiment) -> None:
         for analysis in ExperimentAnalysis.objects.filter(experiment=experiment):
             analysis.totals.delete(save=False)
         experiment.delete()
+    empty_journal()

@@ -3,8 +3,10 @@
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from studies.models import Invitation, OutsideId, Participant, Study, Tally
+from studies.jobs.queue import enqueue
+from studies.models import Invitation, Job, OutsideId, Participant, Study, Tally
 from studies.participation.enrolment import count
 from studies.writing import writing
 
@@ -17,6 +19,17 @@ def withdraw_participant(participant: Participant) -> None:
         if not Participant.objects.filter(pk=participant.pk).delete()[0]:
             return
         count(study, participant.kind, Tally.What.WITHDREW)
+        # The error of a failed analysis may quote the data that it failed on.
+        failed = Job.objects.filter(subject__in=[row.subject for row in study.analyses.all()])
+        failed.exclude(error="").update(error=_("It failed before a participant withdrew."))
+        if participant.kind == Participant.Kind.REAL and hasattr(study, "judging"):
+            enqueue(
+                "evaluation.bench.tasks.evaluate_again",
+                title=_("Renew the evaluations that use “%s”") % study,
+                owner=study.owner,
+                study_id=study.pk,
+                language=study.language,
+            )
     if participant.kind != Participant.Kind.PREVIEW:
         delete_folder(study.derived_folder)
     empty_journal()
