@@ -13,19 +13,20 @@ import pandas as pd
 from django.db import connection
 from django.utils import timezone
 
+from evaluation.bench.study_scores import restore_offline_scores
 from evaluation.pipeline.extract import TABLES
 from evaluation.reports.exports.bundle import CHECKSUMS, FORMAT, checksum
 from evaluation.study_measures import questions_of, study_measures
 from studies.collections.contents import store_interactions, store_rows
 from studies.design.protocol_reading import import_protocol
 from studies.errors import InputError
+from studies.formats.limits import MB, unpacked_limit
 from studies.formats.yaml_files import dump_yaml, load_yaml
 from studies.models import Collection, Judgement, Participant, Study, System, Trial
 from studies.systems.configuring import WRAPPED
 from studies.writing import insert_new, writing
 
-LARGEST_BYTES = 20 * 2**30
-LARGEST_PART_BYTES = 2**30
+LARGEST_PART_BYTES = 1_000 * MB
 
 
 def restore_bundle(path: Path) -> tuple[Study, str]:
@@ -49,8 +50,12 @@ def restore_bundle(path: Path) -> tuple[Study, str]:
 def _verify(archive: ZipFile, path: Path) -> None:
     sizes = {entry.filename: entry.file_size for entry in archive.infolist() if not entry.is_dir()}
     read_whole = [size for name, size in sizes.items() if not name.startswith("tables/")]
-    if sum(sizes.values()) > LARGEST_BYTES or max(read_whole, default=0) > LARGEST_PART_BYTES:
-        raise InputError(f"{path} unpacks to more than the limit of 20 GB, or 1 GB for one file.")
+    limit = unpacked_limit(path.stat().st_size)
+    if sum(sizes.values()) > limit or max(read_whole, default=0) > LARGEST_PART_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than {limit // MB:,} MB, the limit for its size, or has a "
+            f"part of over {LARGEST_PART_BYTES // MB:,} MB. Give the bundle.zip of an analysis."
+        )
     lines = archive.read(CHECKSUMS).decode(errors="replace").splitlines()
     listed = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
     for name in sorted({*listed, *sizes} - {CHECKSUMS}):
@@ -95,6 +100,7 @@ def _restore_design(text: str, design: dict[str, Any]) -> Study:
     for enrolled, created_at in design["looks"]:
         look = study.looks.create(participants=enrolled)
         study.looks.filter(pk=look.pk).update(created_at=created_at)
+    restore_offline_scores(study, design["offline"])
     for what, count in design["tallies"].items():
         study.tallies.create(kind=design["kind"], what=what, count=count)
     return study

@@ -9,7 +9,10 @@ from studies.formats.columns import refuse, to_numbers, to_times
 from studies.formats.tables import match_column, open_table, require_column
 
 NAMES = {
-    "user": ("user", "user id", "uid", "customer id", "customer", "visitor id", "reviewer id"),
+    "user": (
+        *("user", "user id", "uid", "customer id", "customer", "visitor id", "reviewer id"),
+        *("participant", "participant id"),
+    ),
     "item": (
         *("item", "item id", "iid", "movie id", "movie", "product id", "product", "book id"),
         *("doc id", "document id", "article id", "track id", "artist id", "isbn", "asin"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from studies.formats.html_text import title_and_text
@@ -12,6 +13,7 @@ Payload = dict[str, Any]
 # What becomes of a question: each part is named by the id of its row, or "" if it has no rows.
 Parts = Iterator[tuple[str, Question]]
 
+MISSING_FROM = 50
 MEDIA = re.compile(r"<(?:img|video|audio|iframe|embed|object)\b|<a\s[^<>]*href", re.IGNORECASE)
 
 
@@ -147,12 +149,30 @@ class QualtricsQuestion:
         question = {"kind": kind, "text": self.text, "choices": list(labels.values())}
         yield "", {**question, "allow_other": has_other, "shuffle_choices": self.shuffles_choices()}
 
+    def coded_as_missing(self, keys: list[str]) -> list[str]:
+        """Choices whose recode values, such as 99 or -1, stand apart from a run of the others."""
+        if not self.payload.get("RecodeValues"):
+            return []
+        codes = dict(zip(keys, self.codes(keys), strict=True))
+        odd = [
+            key
+            for key, code in codes.items()
+            if code is None
+            or abs(code) >= MISSING_FROM
+            or ((code <= 0 or code == 9) and {code - 1, code + 1}.isdisjoint(codes.values()))
+            # A 0 after the highest point is no point below the lowest.
+            or (code == 0 and key == keys[-1] and codes[keys[0]] == 1)
+        ]
+        rest = sorted(code or 0 for key, code in codes.items() if key not in odd)
+        is_run = len(rest) > len(odd) and all(b - a == 1 for a, b in pairwise(rest))
+        return odd if is_run else []
+
     def points(self, labels: dict[str, str]) -> Question:
         """A Likert scale, without the choices that must not be scored."""
         analysed = mapping(self.payload.get("AnalyzeChoices"))
-        keys = []
+        keys, missing = [], self.coded_as_missing(list(labels))
         for key, label in labels.items():
-            if analysed.get(key) == "No" or NOT_APPLICABLE.fullmatch(label):
+            if analysed.get(key) == "No" or key in missing or NOT_APPLICABLE.fullmatch(label):
                 self.note(f'{quoted(label)} became "not applicable", which is not scored.')
             else:
                 keys.append(key)

@@ -24,8 +24,8 @@ DEFAULTS: Question = {
 }
 # Left among the points of a scale, such a choice would be scored as its highest.
 NOT_APPLICABLE = re.compile(
-    r"\W*(n\.?/?a|not applicable|does(n.t| not) apply|(i )?do(n.t| not) know|no opinion"
-    r"|(i )?prefer not to (say|answer)|不适用|不知道)\W*",
+    r"(\W*(n\.?/?a|not applicable|does(n.t| not) apply|(i )?do(n.t| not) know|no opinion"
+    r"|can(.t|not) say|(i )?prefer not to (say|answer)|不适用|不知道)(\W+or)?)+(\W*| *[-–:(].*)",
     re.IGNORECASE,
 )
 NAME_CHARACTERS = 50

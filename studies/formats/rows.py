@@ -37,16 +37,25 @@ def _mark(path: Path) -> bytes:
 
 
 def is_zip(path: Path) -> bool:
-    """Whether this is a zip file, as most workbooks also are."""
+    """Whether this is a zip file, as a workbook also is."""
     return _mark(path) in ZIP_MARKS
 
 
 def is_workbook(path: Path) -> bool:
-    """Whether this is an xlsx, xls or ods file, whatever its name says."""
-    if not is_zip(path):
-        return _mark(path) == XLS_MARK
-    with open_zip(path) as archive:
-        return not {"xl/workbook.xml", "mimetype"}.isdisjoint(archive.namelist())
+    """Whether this is an xlsx file, whatever its name says.
+
+    Other workbooks are refused, since the memory that they need cannot be told beforehand.
+    """
+    names = set()
+    if is_zip(path):
+        with open_zip(path) as archive:
+            names = set(archive.namelist())
+    if _mark(path) == XLS_MARK or names & {"mimetype", "xl/workbook.bin"}:
+        raise InputError(
+            f"{path.name}: this is an xls, xlsb or ods file, another office file, or a workbook "
+            "with a password. Save it as xlsx with no password, or as CSV."
+        )
+    return "xl/workbook.xml" in names
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:
@@ -87,13 +96,11 @@ def workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
 
 
 def _check_workbook_size(path: Path) -> None:
-    size, cells = path.stat().st_size, 0
-    if is_zip(path):
-        with open_zip(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            if size <= limits.WORKBOOK_BYTES:
-                sheets = [name for name in archive.namelist() if "sheet" in name.lower()]
-                cells = max((_sheet_cells(archive, name) for name in sheets), default=0)
+    with open_zip(path) as archive:
+        size, cells = sum(member.file_size for member in archive.infolist()), 0
+        if size <= limits.WORKBOOK_BYTES:
+            sheets = [name for name in archive.namelist() if "sheet" in name.lower()]
+            cells = max((_sheet_cells(archive, name) for name in sheets), default=0)
     if size > limits.WORKBOOK_BYTES or cells > limits.SHEET_CELLS:
         raise InputError(
             f"{path.name}: passes the limit for a workbook of {limits.WORKBOOK_BYTES // limits.MB} "

@@ -77,7 +77,7 @@ class FixedForm(forms.Form):
     lists = ListsField(
         label=_("Lists"),
         help_text=_(
-            "A TREC run, or a table with the columns query (or user), item and rank. "
+            "A TREC run, or a table with the columns query (or participant), item and rank. "
             "A list named * goes to anyone who has no other."
         ),
     )

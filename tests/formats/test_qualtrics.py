@@ -75,6 +75,31 @@ def test_a_matrix_keeps_its_stem_and_does_not_score_not_applicable():
     ]
 
 
+@pytest.mark.parametrize(
+    ("last", "codes", "points", "minimum"),
+    [
+        ("Did not use it", [1, 2, 3, 4, 99], 4, 1),
+        ("Did not use it", [1, 2, 3, 4, -1], 4, 1),
+        ("Did not use it", [1, 2, 3, 4, 0], 4, 1),
+        ("Did not use it", [0, 1, 2, 3, 9], 4, 0),
+        ("N/A (did not use it)", [1, 2, 3, 4, 5], 4, 1),
+        ("Don't know / N/A", [1, 2, 3, 4, 5], 4, 1),
+        ("Always", [-2, -1, 0, 1, 2], 5, -2),
+        ("Always", [0, 25, 50, 75, 100], 5, 1),
+        ("Always", [4, 3, 2, 1, 0], 5, 1),
+        ("Always", [5, 6, 7, 8, 9], 5, 5),
+    ],
+)
+def test_a_point_that_is_coded_as_missing_is_not_scored(last, codes, points, minimum):
+    labels = ["Never", "Rarely", "Sometimes", "Often", last]
+    recoded = {str(key): str(code) for key, code in enumerate(codes, 1)}
+    parts = {"Choices": shown("Quick"), "Answers": shown(*labels), "RecodeValues": recoded}
+    result = convert(question("Matrix", "Likert", **parts))
+    (item,) = result.questions
+    assert (item["choices"], item.get("minimum", 1)) == (labels[:points], minimum)
+    assert any("not scored" in note for note in result.notes) == (points == 4)
+
+
 def test_differentials_sliders_and_rankings():
     poles, slider, ranking = convert(
         question("Matrix", "Bipolar", Choices=shown("slow:fast"), Answers=shown("", "", "")),
