@@ -15,7 +15,7 @@ from tests.fixtures.site import drain_jobs
 from tests.fixtures.studies import make_study
 from tests.pipeline.played import analysed, column, content_of, rows_of, small_study, take_part
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("without_report")]
 
 
 def values(analysis, measure, **matching):

@@ -43,6 +43,7 @@ def unzipped(content):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
+@pytest.mark.usefixtures("without_report")
 def test_text_stays_text_in_csv_files_and_the_workbook(study):
     analysis = analysed(study, "workbook.xlsx", "events.csv")
     for name in analysis.files:
@@ -63,6 +64,7 @@ def test_text_stays_text_in_csv_files_and_the_workbook(study):
     assert not any(b"<f>" in part for part in unzipped(content).values())
 
 
+@pytest.mark.usefixtures("without_report")
 def test_the_wide_table_and_its_spss_form(study, tmp_path):
     analysis = analysed(study, "wide.sav")
     rows = rows_of(analysis, "wide.csv", participant="P001")
@@ -78,6 +80,7 @@ def test_the_wide_table_and_its_spss_form(study, tmp_path):
     assert about.variable_value_labels["v_1role"] == {1: "student", 2: "教师"}
 
 
+@pytest.mark.usefixtures("without_report")
 def test_the_codebook_covers_every_measure_and_column(study):
     analysis = analysed(study, "events.csv")
     described = set(column(analysis, "codebook.csv", "name", section="measure"))
@@ -87,11 +90,13 @@ def test_the_codebook_covers_every_measure_and_column(study):
         assert named == list(rows_of(analysis, name)[0])
 
 
+@pytest.mark.usefixtures("without_report")
 def test_marks_are_judgements_that_trec_eval_reads(study):
     lines = content_of(analysed(study), "marks.qrels").decode().splitlines()
     assert pytrec_eval.parse_qrel(lines) == {"t": {"d5": 1}, "whales": {"d3": 1}}
 
 
+@pytest.mark.usefixtures("without_report")
 def test_the_log_as_ubi_fits_its_schemas(study, shared_data):
     files = unzipped(content_of(analysed(study, "ubi.zip"), "ubi.zip"))
     records = {name: list(map(json.loads, text.splitlines())) for name, text in files.items()}
@@ -111,6 +116,7 @@ def test_the_log_as_ubi_fits_its_schemas(study, shared_data):
     assert click["event_attributes"] == {"object": {"object_id": "d5"}, "position": {"ordinal": 3}}
 
 
+@pytest.mark.django_db(transaction=True)
 def test_no_export_holds_an_outside_id_a_token_or_a_key(study):
     System.objects.update(secret="sk-SECRET")
     analysis = analysed(study, *ON_DEMAND)
@@ -125,6 +131,7 @@ def test_no_export_holds_an_outside_id_a_token_or_a_key(study):
     assert [(n, s) for n, text in contents.items() for s in secrets if s.encode() in text] == []
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_bundle_analysed_in_an_empty_data_folder_gives_identical_tables(study, tmp_path):
     excluded = take_part(study, "?PROLIFIC_PID=0123456789abcdef01234569").participant
     Participant.objects.filter(pk=excluded.pk).update(exclusion="Sped.")
@@ -138,6 +145,7 @@ def test_a_bundle_analysed_in_an_empty_data_folder_gives_identical_tables(study,
             assert (tmp_path / "again" / name).read_bytes() == content_of(analysis, name), name
 
 
+@pytest.mark.usefixtures("without_report")
 def test_a_bundle_is_refused_if_it_was_changed_or_would_meet_its_own_study(study, tmp_path):
     path = tmp_path / "bundle.zip"
     path.write_bytes(content := content_of(analysed(study, "bundle.zip"), "bundle.zip"))
