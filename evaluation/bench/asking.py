@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from studies.collections.contents import store_interactions
 from studies.errors import InputError
 from studies.jobs.runner import report_progress
-from studies.models import Collection, System
+from studies.models import Collection, Judgement, System
 from studies.systems.kind import Parts
 from studies.systems.loading import load_system, system_kind, wrapped_rows
 from studies.systems.protocol import Request, SystemFailure, TestSystem
@@ -105,12 +107,14 @@ def lists_from(
 ) -> tuple[Lists, list[str]]:
     """The run, and the system's own remarks. `span` is the part of the job that this is."""
     lists, remarks = {}, []
+    # A wrapper may rank by the titles and details that the system under it gives.
+    ids_only = not wrapped_rows(row)
     for place, request in enumerate(requests):
         if place % (len(requests) // PROGRESS_STEPS + 1) == 0:
             share = span[0] + (span[1] - span[0]) * place / len(requests)
             report_progress(share, _("Asking “%s”") % row)
         with failures_of(row):
-            response = system.respond(request)
+            response = system.respond(replace(request, ids_only=ids_only))
         remarks += [response.notice] * bool(response.notice)
         if items := list(dict.fromkeys(hit.item for hit in response.hits)):
             lists[request.topic] = items[: request.limit]
@@ -138,10 +142,8 @@ def spans(count: int, start: float, end: float) -> list[tuple[float, float]]:
     return [(start + step * place, start + step * (place + 1)) for place in range(count)]
 
 
-def judgements_of(collection: Collection) -> dict[str, dict[str, int]]:
+def judgements_of(rows: QuerySet[Judgement]) -> dict[str, dict[str, int]]:
     grades: dict[str, dict[str, int]] = {}
-    for topic, item, grade in collection.judgements.order_by("pk").values_list(
-        "topic", "item", "grade"
-    ):
+    for topic, item, grade in rows.order_by("pk").values_list("topic", "item", "grade"):
         grades.setdefault(topic, {})[item] = grade
     return grades

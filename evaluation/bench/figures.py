@@ -12,7 +12,7 @@ from evaluation.reports.figures import COLOURS, DASHES, LINE, Plot, new_axes, pl
 MOST_RUNS = len(COLOURS)
 MOST_PAIRS = 6
 # A figure cannot show more, and the page would only grow.
-MOST_POINTS = 300
+MOST_POINTS = 1_000
 
 
 def leading_runs(report: Report) -> list[str]:

@@ -1,6 +1,7 @@
 """Writing the offline report: one HTML page, CSV tables, LaTeX and figures."""
 
 import csv
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
@@ -17,8 +18,8 @@ from evaluation.reports.tables import Table
 from studies.errors import InputError
 from studies.formats.csv_cells import inert
 
-DIFFERENCES = ("measure", "a", "b", "estimate", "ci_low", "ci_high", "p", "p_holm", "better")
-DIFFERENCES += ("wins", "ties", "losses")  # type: ignore[assignment]
+DIFFERENCES = ["measure", "a", "b", "estimate", "ci_low", "ci_high", "p", "p_holm", "better"]
+DIFFERENCES += ["wins", "ties", "losses"]
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _across(scored: Sequence[Scored]) -> Iterator[tuple[Table, Table]]:
     }
     for name, measure in scored[0].result.measures.items():
         defined = [
-            {run for run, means in result.means.items() if means[name] == means[name]}
+            {run for run, means in result.means.items() if not math.isnan(means[name])}
             for result in results.values()
         ]
         if len(scored) > 1 and measure.better and len(set.intersection(*defined)) > 1:

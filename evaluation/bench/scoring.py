@@ -10,8 +10,6 @@ from typing import Any
 from uuid import uuid4
 
 import pandas as pd
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from evaluation.bench import asking
@@ -23,6 +21,7 @@ from evaluation.offline import Notice, evaluate
 from evaluation.offline.catalogue import TAGS, Catalogue, load_catalogue
 from evaluation.offline.names import depth_for, parse_measure
 from evaluation.offline.splits import SPLITS, load_interactions, split_in_words
+from evaluation.pipeline.storing import store_files
 from studies.collections.contents import stored_interactions
 from studies.collections.uploads import local_files
 from studies.errors import InputError
@@ -60,11 +59,7 @@ def run_evaluation(evaluation: OfflineEvaluation) -> None:
         report_progress(SCORING_SHARE, _("Writing the report"))
         test: Any = evaluation.test
         write_offline_report(evaluation.name, scored, folder, evaluation.baseline, test)
-        files = {}
-        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-            name = path.relative_to(folder).as_posix()
-            with path.open("rb") as content:
-                files[name] = default_storage.save(f"{stem}/{name}", File(content))
+        files = store_files(folder, stem)
     with writing():
         same = OfflineEvaluation.objects.filter(pk=evaluation.pk, attempt=evaluation.attempt)
         if same.update(files=files):
@@ -173,7 +168,7 @@ def _test_data(
     if data.basis == Basis.FILE:
         return paths["judgements"], training, []
     if data.basis == Basis.COLLECTION:
-        return asking.judgements_of(_collection(data)), training, []
+        return asking.judgements_of(_collection(data).judgements.all()), training, []
     grades = Assessments(data.judging).judgements if data.judging else {}
     if not data.judging or not grades:
         raise InputError(_("The judging task is gone, or has no fully judged topic yet."))

@@ -24,10 +24,10 @@ def letters_of(runs: Iterable[str]) -> dict[str, str]:
 def places_of(report: Report, name: str) -> int:
     if report.measures[name].range[1] == 1:
         return 3
-    return places_for(*(row[name].mean.value for row in report.table.values() if row[name].mean))  # type: ignore[union-attr]
+    return places_for(*(mean.value for row in report.table.values() if (mean := row[name].mean)))
 
 
-def test_name(report: Report) -> str:
+def name_of_test(report: Report) -> str:
     return _("paired t test") if report.test == "t" else _("randomisation test")
 
 
@@ -39,14 +39,15 @@ def score_tables(report: Report, collection: str) -> Iterator[Table]:
         if mean is None:
             return NONE
         marks = ",".join(letter for other, letter in letters.items() if other in beats)
-        return f"{interval(mean.value, mean.ci_low, mean.ci_high, places_of(report, name))} {marks}".strip()
+        value = interval(mean.value, mean.ci_low, mean.ci_high, places_of(report, name))
+        return f"{value} {marks}".strip()
 
     for start in range(0, len(names), MEASURES_PER_TABLE):
         shown = names[start : start + MEASURES_PER_TABLE]
         note = _(
             "Brackets hold unadjusted 95%% intervals. Letters name the systems that this one beats "
             "(%(test)s, p < .05 after Holm's correction within the measure)."
-        ) % {"test": test_name(report)}
+        ) % {"test": name_of_test(report)}
         if lower := [name for name in shown if report.measures[name].better == "lower"]:
             note += " " + _("Lower is better: %s.") % ", ".join(lower)
         if whole := [name for name in shown if report.measures[name].level == "run"]:

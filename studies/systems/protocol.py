@@ -15,6 +15,8 @@ class Request:
     offset: int = 0
     limit: int = 10
     snippet_length: int = 200
+    # For offline runs: a system may leave out all but the hits' ids, scores and order.
+    ids_only: bool = False
     # Values of one column are alternatives; all columns must match.
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The columns whose values are to be counted.

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from evaluation.bench.study_scores import offline_scores
 from evaluation.models import Analysis
 from evaluation.pipeline.extract import TABLES
 from evaluation.pipeline.looks import looks_at
@@ -52,6 +53,7 @@ def design_of(analysis: Analysis) -> dict[str, Any]:
         "looks": [(look.participants, look.created_at.isoformat()) for look in looks_at(study)],
         "tallies": dict(study.tallies.filter(kind=analysis.kind).values_list("what", "count")),
         "collection": study.collection.description if study.collection else "",
+        "offline": offline_scores(study),
         # Itineraries name questionnaires by these numbers.
         "questionnaires": dict(study.questionnaires.values_list("name", "pk")),
     }

@@ -107,6 +107,8 @@ class SearchIndex:
 
     def shown(self, hits: Sequence[Hit], request: Request) -> list[Hit]:
         """The same hits with their titles, snippets and details. Others' items stay as they are."""
+        if request.ids_only:
+            return list(hits)
         documents = self.documents([hit.item for hit in hits])
         terms = parse(request.text, self.language)
         return [
