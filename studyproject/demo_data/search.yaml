@@ -4,7 +4,7 @@ public_title: Finding classic books
 collection: demo-books
 consent: |
   This is SeekLab's demonstration study. You will search a catalogue of 300 classic books for four
-  reading lists, and say how it went. It takes about fifteen minutes.
+  reading lists, and say how it went. It takes up to half an hour.
 
   **What is recorded.** Your answers, and what you type, see, open and mark on these pages. Neither
   your name nor your IP address is stored.
@@ -33,7 +33,7 @@ systems:
   - name: demo-search-worsened
     kind: worsened
     base: demo-search
-    settings: {amount: 0.6}
+    settings: {amount: 0.8}
 conditions:
   - {name: good, system: demo-search}
   - {name: worsened, system: demo-search-worsened}
