@@ -6,6 +6,7 @@ from django.db.models import Max
 
 from evaluation.models import Analysis, Look
 from evaluation.pipeline.starting import start_analysis
+from evaluation.study_measures import is_interleaved
 from studies.models import Participant, Study
 from studies.writing import writing
 
@@ -15,7 +16,12 @@ SAFE_WHILE_HIDDEN = ("report.html", "codebook.csv")
 
 def under_embargo(study: Study, kind: str) -> bool:
     still_open = study.state in (Study.State.RECRUITING, Study.State.PAUSED)
-    return still_open and kind == Participant.Kind.REAL
+    return still_open and kind == Participant.Kind.REAL and compares(study)
+
+
+def compares(study: Study) -> bool:
+    conditions = list(study.conditions.all())
+    return len(conditions) > 1 or any(is_interleaved(one.system) for one in conditions)
 
 
 def is_hidden(analysis: Analysis) -> bool:
@@ -36,6 +42,8 @@ def start_full_analysis(study: Study, kind: str, owner: Any = None) -> Analysis:
 
 def looks_at(study: Study) -> list[Look]:
     """The recorded looks, and the full reports of a closed study that was then opened again."""
+    if not compares(study):
+        return []
     last = study.participants.filter(kind=Participant.Kind.REAL).aggregate(at=Max("enrolled_at"))
     uncovered = study.analyses.filter(
         kind=Participant.Kind.REAL, look=None, files__has_key="comparisons.csv"

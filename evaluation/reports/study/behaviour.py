@@ -14,6 +14,7 @@ from evaluation.reports.tables import Table
 from evaluation.stats.design import MIN_PARTICIPANTS
 
 DEEPEST_RANK = 20
+RARELY = 0.15
 STRONGEST = 8
 
 
@@ -22,6 +23,9 @@ def clicks(source: Source) -> Iterator[Block]:
     results = results[results["from_system"] & (results["rank"] <= DEEPEST_RANK)]
     if results.empty:
         return
+    often = results["rank"].value_counts()
+    deepest = often.index[often >= often.max() * RARELY].max()
+    results = results[results["rank"] <= deepest].astype({"rank": int})
     opens = results["opened"].any()
     column, label = ("opened", _("Opened")) if opens else ("acted_on", _("Marked"))
     groups = source.by_condition(results[["condition", "rank", column]])
@@ -31,7 +35,7 @@ def clicks(source: Source) -> Iterator[Block]:
     cells = (shares.map(percent) + listed.fillna(0).map(" ({:,.0f})".format)).where(
         listed > 0, NONE
     )
-    note = _("In brackets: how many results were listed at that rank.")
+    note = _("In brackets: how many results were listed at that rank. Rare ranks are left out.")
     table = Table(_("%s, by rank") % label, [_("Rank"), *groups], list(cells.itertuples()), note)
     yield Group([Saved("clicks-by-rank", by_rank(shares, label)), table], "beside")
 

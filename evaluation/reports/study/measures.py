@@ -55,7 +55,10 @@ def measures(source: Source) -> Iterator[Block]:
             yield Saved(f"{role}-measures", overview(title, own))
         for finding in own:
             blocks = [*_summary(source, finding), *_tests(finding)]
-            yield Group(blocks, "folded", finding.measured.label, finding.measured.definition)
+            lacking = sum(d.rows_undefined + d.rows_lost for d in finding.comparison.descriptives)
+            undefined = _("Undefined values: %s.") % lacking if lacking else ""
+            detail = f"{finding.measured.definition} {undefined}"
+            yield Group(blocks, "folded", finding.measured.label, detail)
 
 
 def overview(caption: str, findings: Sequence[Finding]) -> Table:
@@ -67,6 +70,7 @@ def overview(caption: str, findings: Sequence[Finding]) -> Table:
         units, contrasts = Units.of(finding), finding.comparison.contrasts
         means = {d.condition: f"{units.mean(d)} ({d.n})" for d in finding.comparison.descriptives}
         label = finding.measured.label + " (%)" * bool(units.sign) + " *" * finding.primary
+        label += " †" * _is_uneven(finding)
         row = [label, *(means.get(name, NONE) for name in names)]
         if len(pairs) == 1:
             tested = [(units.effect(c), p_value(c.p_holm), verdict(c)) for c in contrasts]
@@ -87,7 +91,13 @@ def overview(caption: str, findings: Sequence[Finding]) -> Table:
         notes.append(_("× marks a ratio of times."))
     if any(finding.primary for finding in findings):
         notes.append(_("* Primary. The others are exploratory."))
+    if any(map(_is_uneven, findings)):
+        notes.append(_("† Undefined more often in one condition, which may bias the comparison."))
     return Table(caption, head, rows, " ".join(notes), (0, len(head) - 1) if pairs else (0,))
+
+
+def _is_uneven(finding: Finding) -> bool:
+    return any(warning.code == "uneven_missing" for warning in finding.comparison.warnings)
 
 
 def _badges(source: Source, finding: Finding) -> tuple[str, list[str]]:
@@ -125,7 +135,8 @@ def _summary(source: Source, finding: Finding) -> Iterator[Block]:
     numbers = Group([_descriptives(finding), *_undefined(finding)])
     if any(d.mean is not None for d in finding.comparison.descriptives):
         plot = _plot(finding)
-        yield Group([Saved(finding.name, plot) if is_leading(finding) else plot, numbers], "beside")
+        shown = Saved(finding.name, plot) if is_leading(finding) else plot
+        yield Group([shown, numbers], "beside" if len(finding.design.conditions) < 4 else "")
     else:
         yield numbers
 
@@ -159,10 +170,12 @@ def _descriptives(finding: Finding) -> Table:
         _("Mean [95% CI]"),
         _("SD"),
         _("Median"),
-        _("Used"),
+        _("Values used"),
         _("Undefined"),
     ]
-    return Table(caption, head, rows)
+    # Turned on its side, it fits beside the plot and on a phone.
+    names, *turned = zip(head, *rows, strict=True)
+    return Table(caption, names, turned)
 
 
 def _undefined(finding: Finding) -> Iterator[Text]:

@@ -3,8 +3,10 @@
 import platform
 from collections import Counter
 from collections.abc import Iterator
+from html import unescape
 from importlib.metadata import version
 
+from django.utils.html import strip_tags
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
@@ -18,6 +20,7 @@ from studies import __version__
 from studies.design.counterbalancing import Design
 from studies.models import Ask, Condition, Study
 from studies.monitoring.flags import FLAGS
+from studies.templatetags.seeklab import markdown
 
 PACKAGES = ("Django", "pandas", "numpy", "scipy", "statsmodels", "matplotlib")
 
@@ -32,7 +35,7 @@ def method(source: Source) -> Iterator[Block]:
         yield Saved("study-conditions", Table(_("Conditions"), head, rows, text=(0, 1, 2)))
     if cells.tasks:
         rows = [
-            [_with_pairs(task.name, task.attributes), task.text, task.max_seconds or NONE]
+            [_with_pairs(task.name, task.attributes), _plain(task.text), task.max_seconds or NONE]
             for task in cells.tasks
         ]
         yield Table(_("Tasks"), [_("Task"), _("Text"), _("Limit (s)")], rows, text=(0, 1))
@@ -47,6 +50,10 @@ def method(source: Source) -> Iterator[Block]:
     yield Text(" ".join(_plan(source)))
     if len(cells.conditions) > 1:
         yield Text(" ".join(_tests(source)))
+
+
+def _plain(text: str) -> str:
+    return unescape(strip_tags(markdown(text))).strip()
 
 
 def _with_pairs(name: str, pairs: dict) -> str:
@@ -71,7 +78,7 @@ def _design(study: Study, cells: Design) -> Iterator[str]:
         yield _("All participants met one condition.")
     else:
         yield {
-            "within": _("In a within-participants design, everyone met all %(n)s conditions."),
+            "within": _("In a within-participants design, everyone met each of %(n)s conditions."),
             "between": _(
                 "In a between-participants design, each person met one of %(n)s conditions."
             ),
@@ -90,6 +97,7 @@ def _design(study: Study, cells: Design) -> Iterator[str]:
     }
     yield {
         "williams": _("The order of conditions and tasks was counterbalanced by Williams squares."),
+        "shared": _("The tasks were shared out: each participant took the next ones of the list."),
         "random": _("The order of conditions and tasks was random for each participant."),
         "fixed": _("Conditions and tasks came in a fixed order."),
     }[study.order]
@@ -165,7 +173,7 @@ def _plan(source: Source) -> Iterator[str]:
         yield _("Its rules exclude anyone with one of these flags: %s.") % rules
     else:
         yield _("It has no exclusion rules.")
-    if source.analysis.kind == "real" and not source.looks:
+    if source.analysis.kind == "real" and source.design.pairs and not source.looks:
         yield _("No look at the comparisons was recorded while recruiting.")
 
 

@@ -53,8 +53,8 @@ def distribution(finding: Finding) -> Plot:
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     low, high = finding.measured.range
     if low is not None and high is not None:
-        margin = (high - low) * 0.04
-        axes.set_ylim((low - margin) * units.factor, (high + margin) * units.factor)
+        axes.update_datalim([(0, low * units.factor), (0, high * units.factor)])
+        axes.autoscale_view(scalex=False)
     axes.set_ylabel(wrapped(finding.measured.label, 26, 1) + " (%)" * bool(units.sign))
     caption = [_("Dots are participants' means; the diamond is the mean, with its 95% interval.")]
     caption += [_("A line joins one person's values.")] * bool(paired)
@@ -75,8 +75,8 @@ def diverging(counts: Mapping[str, Mapping[str, np.ndarray]], points: Sequence[s
         for condition, chosen in by_condition.items():
             rows.append((depth + 0.6, condition, 100 * chosen / max(chosen.sum(), 1)))
             depth += 1.3
-    short = max(map(len, points)) < 4
-    columns = min(len(points), 7 if short else 3)
+    longest = max(map(len, points))
+    columns = min(len(points), 7 if longest < 4 else 3 if longest < 18 else 2)
     top = 0.15 + LINE * 1.1 * -(-len(points) // columns)
     axes = figures.new_axes(depth * LINE + top + 0.5, left=1.0, top=top)
     places, names, shares = (np.array(column) for column in zip(*rows, strict=True))
@@ -95,7 +95,7 @@ def diverging(counts: Mapping[str, Mapping[str, np.ndarray]], points: Sequence[s
                 centred = {"ha": "center", "va": "center_baseline", "size": 7.5, "color": ink}
                 axes.text(end - share / 2, y, f"{share:.0f}", **centred)
         bars = PolyCollection(boxes, facecolor=colour if lean else "#d5d9de", edgecolor="white")
-        bars.set(label=" " + wrapped(label, 19, 1), linewidth=0.6)
+        bars.set(label=" " + wrapped(label, 30, 1), linewidth=0.6)
         axes.add_collection(bars)
     for y, title in titles:
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}

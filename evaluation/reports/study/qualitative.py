@@ -14,8 +14,6 @@ from evaluation.reports.study.wording import listed
 from evaluation.reports.tables import Table
 
 MOST_ANSWERS = 200
-# More than this many would swamp the printed report, so they stay folded there.
-MOST_PRINTED = 50
 
 
 def qualitative(source: Source) -> Iterator[Block]:
@@ -91,4 +89,4 @@ def _all_of(source: Source, rows: pd.DataFrame, file: str) -> Group:
         first = _("These are the first %(n)s. All are in %(file)s.")
         blocks.append(Text(first % {"n": MOST_ANSWERS, "file": file}, "quiet"))
     summary = _("All answers (%s)") % f"{len(rows):,}"
-    return Group(blocks, "folded" if len(rows) > MOST_PRINTED else "", summary)
+    return Group(blocks, summary=summary)

@@ -69,7 +69,7 @@ def _rated(
         _("Number of answers"), [_("Question"), _("Condition"), *labels], rows, note, (0, 1)
     )
     yield Saved(name, diverging(counts, labels))
-    yield Group([table], summary=_("The counts"))
+    yield Group([table], "folded", _("The counts"))
 
 
 def _tabled(question: Question, answers: Answers) -> Table:

@@ -48,7 +48,9 @@ class Units:
         if described.ci_low is None or described.ci_high is None:
             return None
         (least, most), low, high = self.bounds, described.ci_low, described.ci_high
-        low, high = max(low, low if least is None else least), min(high, most or high)
+        low = low if least is None else max(low, least)
+        if most is not None and (described.mean or 0) <= most:
+            high = min(high, most)
         return low * self.factor, high * self.factor
 
     def mean(self, described: Descriptives) -> str:

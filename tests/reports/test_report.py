@@ -1,0 +1,209 @@
+import random
+import statistics
+
+import pytest
+from scipy import stats
+
+from evaluation.reports.numbers import number, p_value
+from evaluation.reports.tables import Table
+from studies.models import Event, Participant
+from tests.fixtures.collections import make_system
+from tests.fixtures.studies import make_study
+from tests.pipeline.played import analysed, content_of, rows_of, small_study, take_part
+from tests.reports.conftest import Report
+from tests.reports.rated import RATINGS, rate, rated_study
+
+pytestmark = pytest.mark.django_db
+# Each person's answers to "happy" and "sad".
+OLD = [(2, 4), (3, 4), (1, 4), (3, 3), (2, 3), (1, 5), (4, 3), (2, 5)]
+NEW = [(5, 1), (4, 2), (4, 3), (5, 2), (3, 2), (4, 1), (4, 2), (5, 3)]
+
+
+def scores(answers):
+    return [(happy + 6 - sad) / 2 for happy, sad in answers]
+
+
+def at_random(study, people, **more):
+    chance = random.Random(1)
+    for _ in range(people):
+        rate(study, lambda t: {"happy": chance.randint(1, 5), "sad": chance.randint(1, 5)} | more)
+
+
+def test_a_between_study_reports_what_scipy_and_arithmetic_give():
+    study = rated_study(design="between", tasks=[{"name": "one", "topic": "t"}])
+    left = {"old": OLD * 1, "new": NEW * 1}
+    for _ in range(16):
+        rate(
+            study, lambda t: dict(zip(("happy", "sad"), left[t.condition.name].pop(), strict=True))
+        )
+    analysis = analysed(study)
+    welch = stats.ttest_ind(scores(NEW), scores(OLD), equal_var=False)
+    low, high = welch.confidence_interval()
+    (row,) = rows_of(analysis, "comparisons.csv", measure="satisfaction")
+    assert (row["a"], row["b"], row["family"]) == ("old", "new", "primary")
+    given = [float(row[name]) for name in ("estimate", "df", "p", "p_holm", "ci_low", "ci_high")]
+    assert given == pytest.approx([1.9375, welch.df, welch.pvalue, welch.pvalue, low, high])
+
+    report = Report(analysis)
+    assert (
+        "Satisfaction was higher with “new” than with “old”: 4.12 against 2.19 "
+        f"(difference 1.94 [{low:.2f}, {high:.2f}], p < .001)."
+    ) in report.text
+    assert report.table("Satisfaction")["SD"] == [
+        f"{statistics.stdev(scores(x)):.2f}" for x in (OLD, NEW)
+    ]
+    items = [[happy for happy, _ in OLD + NEW], [6 - sad for _, sad in OLD + NEW]]
+    total = statistics.variance(map(sum, zip(*items, strict=True)))
+    alpha = 2 * (1 - sum(map(statistics.variance, items)) / total)
+    assert report.table("Reliability of the scales")["Satisfaction"][3].startswith(f"{alpha:.2f} [")
+    # nDCG is 0 under "old" and 1 under "new".
+    r = statistics.correlation([0] * 8 + [1] * 8, scores(OLD + NEW))
+    assert (
+        report.table("The measures that go most with: Satisfaction")["nDCG@10"][2][:4] == f"{r:.2f}"
+    )
+    assert report.table("Opened, by rank")["1"] == ["100% (8)", "0% (8)"]
+    assert report.table("Participants")["Analysed"] == ["16", "8", "8"]
+    assert "Primary Not validated" in report.text
+    assert "new $-$ old & 1.94 {[}" in content_of(analysis, "tables/satisfaction.tex").decode()
+    assert content_of(analysis, "figures/main-effects.pdf").startswith(b"%PDF")
+
+
+def test_a_crossover_adjusts_for_order_and_corrects_across_kinds_of_test():
+    tasks = {"tasks": ["one", "two"], "final_preference": True}
+    measures = ["satisfaction", "catalogue_coverage"]
+    study = rated_study(measures=measures, primary_measures=measures, **tasks)
+    gaps = {"old": [], "new": []}
+    for old, new in zip(OLD, NEW, strict=True):
+        pairs = {"old": old, "new": new}
+        person = rate(
+            study, lambda t, p=pairs: dict(zip(("happy", "sad"), p[t.condition.name], strict=True))
+        )
+        gaps[person.trials.first().condition.name].append(scores([new])[0] - scores([old])[0])
+    analysis = analysed(study)
+    (row,) = rows_of(analysis, "comparisons.csv", measure="satisfaction")
+    assert float(row["estimate"]) == pytest.approx(
+        statistics.mean(map(statistics.mean, gaps.values()))
+    )
+    assert float(row["p_holm"]) == pytest.approx(2 * float(row["p"]))
+    (row,) = rows_of(analysis, "comparisons.csv", measure="catalogue_coverage")
+    assert (row["method"], row["estimate"], row["p"]) == ("permutation", "0", "1")
+    report = Report(analysis)
+    # Everyone chose the system that they met first.
+    assert "4 for “old”, 4 for “new”, and 0 for neither (p = 1.000)" in report.text
+    assert [s for s in report.sections if s != "offline"][:7] == [
+        *("answer", "participants", "method", "measures", "questionnaires", "clicks", "preferences")
+    ]
+
+
+def test_side_by_side_answers_are_turned_from_sides_to_systems():
+    question = {"when": "after_task", "questions": [{"key": "lean", "kind": "comparison"}]}
+    plan = {"measures": [], "primary_measures": ["lean"], "tasks": ["one"]}
+    study = rated_study(design="side_by_side", questionnaires=[question, RATINGS], **plan)
+    leans = [2, 1, 2, 0, 1, -1, 2, 2]
+    for lean in leans:
+        rate(
+            study,
+            lambda t, n=lean: {
+                "lean": n if t.condition.name == "old" else -n,
+                "happy": 3,
+                "sad": 3,
+            },
+        )
+    analysis = analysed(study)
+    (row,) = rows_of(analysis, "comparisons.csv", measure="lean")
+    assert [float(row["estimate"]), float(row["p"])] == pytest.approx(
+        [9 / 8, stats.ttest_1samp(leans, 0).pvalue]
+    )
+    assert "people leaned to “new” over “old”" in Report(analysis).text
+
+
+def test_a_mixed_design_with_task_attributes_tests_its_factors():
+    conditions = [
+        {"name": f"{value} {layout}", "levels": {"value": value, "layout": layout}}
+        for value in ("low", "high")
+        for layout in ("list", "grid")
+    ]
+    tasks = [{"name": level, "attributes": {"difficulty": level}} for level in ("easy", "hard")]
+    study = rated_study(conditions, design="mixed", between_factors=["value"], tasks=tasks)
+    at_random(study, 16)
+    report = Report(analysed(study))
+    terms = report.table("Satisfaction: main effects and interactions")
+    assert {"value", "layout", "value × layout", "layout × difficulty"} <= set(terms)
+    assert report.table("Participants")["Stage"] == [
+        "All",
+        "low list, low grid",
+        "high list, high grid",
+    ]
+
+
+def test_interleaving_gives_each_person_one_vote():
+    study = rated_study()
+    base, other = (condition.system for condition in study.conditions.all())
+    study.conditions.filter(name="new").delete()
+    study.conditions.update(system=make_system("interleaved", base=base, other=other))
+    at_random(study, 7)
+    # "a" heads the first system's list, so it is that system's pick whoever starts.
+    assert (
+        f"7 for “A: {base}”, 0 for “B: {other}”, and 0 for neither (p = .016)"
+        in Report(analysed(study)).text
+    )
+
+
+def test_one_participant_is_described_and_not_tested_and_their_words_stay_text():
+    study = small_study(title="<script>$x^$", known_mode="recall")
+    study.conditions.filter(name="good").update(name="$\\frac$ <i>&")
+    take_part(study)
+    Event.objects.filter(kind="painted", trial=2).delete()
+    analysis = analysed(study)
+    report = Report(analysis)
+    assert "No difference could be tested. Too few participants" in report.text
+    assert "p =" not in report.text
+    assert "Undefined (差 1): Fewer relevant items were obtained than were expected." in report.text
+    assert "The log has gaps" in report.text
+    assert not report.page.xpath("//script | //i | //*[@src]")
+    assert (
+        "$\\frac$ &lt;i&gt;&amp;</text>"
+        in content_of(analysis, "figures/satisfaction.svg").decode()
+    )
+
+    Participant.objects.update(exclusion="Sped.")
+    report = Report(analysed(study))
+    assert "no participant can be analysed" in report.text
+    assert report.table("Exclusions")["Sped."] == ["1"]
+
+
+def test_a_questionnaire_alone_is_described():
+    more = [
+        {"key": "age", "kind": "number"},
+        {"key": "role", "kind": "single", "choices": ["x", "y"]},
+    ]
+    asked = {"when": "before_study", "questions": [*RATINGS["questions"], *more]}
+    study = make_study(questionnaires=[asked], language="zh-hans")
+    for happy, age in [(5, 20), (3, 30), (4, 70)]:
+        rate(
+            study, lambda _t, h=happy, a=age: {"happy": h, "sad": 2, "age": a, "role": 1 + (a > 25)}
+        )
+    analysis = analysed(study)
+    report = Report(analysis)
+    assert report.page.get("lang") == "zh-hans"
+    assert list(report.table("About age").values())[1][:4] == ["3", "40.0", "26.5", "30.0"]
+    assert report.table("About role")["y"] == ["2 (67%)"]
+    assert "4.00 [2.76, 5.00]" in report.text
+    assert rows_of(analysis, "comparisons.csv") == []
+
+
+def test_a_checklist_brings_a_caution():
+    study = rated_study(known_mode="checklist", measures=["coverage_ratio"])
+    at_random(study, 1)
+    assert "That primes the search" in Report(analysed(study)).text
+
+
+def test_numbers_never_round_across_a_threshold_or_to_minus_zero():
+    assert [p_value(p) for p in (0.04996, 0.0004, 0.05, None)] == [".04996", "< .001", ".050", "–"]
+    assert [number(-0.001, 2), number(-1234.5), number(float("nan"))] == ["0.00", "−1,234", "–"]
+
+
+def test_latex_takes_no_command_from_a_cell():
+    latex = Table("5%", ["a_b"], [["[\\input{x}] & $1 --\n^"]]).latex
+    assert r"{[}\textbackslash{}input\{x\}{]} \& \$1 -{}- \textasciicircum{} \\" in latex
+    assert r"\caption{5\%}" in latex
