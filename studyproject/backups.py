@@ -3,150 +3,111 @@
 The database inside is SQLite whatever the site runs on, so restoring also moves between databases.
 """
 
-import shutil
+import os
 import sqlite3
-import tempfile
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+import sys
+import zlib
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
-from django.core.management.color import no_style
-from django.db import connection, connections, transaction
-from django.db.migrations.loader import MigrationLoader
-from django.db.utils import load_backend
-from filelock import FileLock, Timeout
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import OperationalError
 
 from studies.errors import InputError
-from studies.writing import insert_new
-from studyproject.database import copy_sqlite, prepare_database
+from studies.models import Job
+from studies.systems.stored_folders import scratch_folder
+from studyproject.snapshots import load_snapshot, take_snapshot, upgrade_snapshot
 
 DATABASE, FILES, SECRET = "seeklab.sqlite3", "files/", "secret-key"
-SNAPSHOT = "snapshot"
-ROWS_AT_ONCE = 5_000
+TRIES = 3
+CANNOT_WRITE = (OSError, sqlite3.OperationalError, OperationalError)
 
 
 def back_up(target: Path) -> None:
     if target.exists():
         raise InputError(f"{target} exists already. Choose another name, or remove it first.")
     if not target.parent.is_dir():
-        raise InputError(f"There is no folder {target.parent}.")
+        raise InputError(f"There is no folder {target.parent}. Create it, or choose another.")
+    if target.resolve().is_relative_to(settings.MEDIA_ROOT):
+        raise InputError(f"{target} is among the files to back up. Choose another folder.")
     partial = target.with_name(f"{target.name}.partial")
-    partial.touch(mode=0o600)
     try:
-        with scratch_folder() as folder, open_zip(partial) as archive:
-            # The database first: a file is stored before any row says that it is there.
-            take_snapshot(folder / DATABASE)
-            archive.write(folder / DATABASE, DATABASE)
-            if (settings.DATA / SECRET).exists():
-                archive.write(settings.DATA / SECRET, SECRET)
-            root = Path(settings.MEDIA_ROOT)
-            for path in sorted(root.rglob("*")):
-                with suppress(FileNotFoundError):  # Erased or replaced meanwhile.
-                    if path.is_file() and path != partial.resolve():
-                        archive.write(path, FILES + path.relative_to(root).as_posix())
+        partial.touch(mode=0o600)
+        if not any(write_archive(partial) for _ in range(TRIES)):
+            print(
+                "Files kept being replaced during the backup. It has all the data, but an "
+                "analysis may need running again after a restore.",
+                file=sys.stderr,
+            )
+        with partial.open("ab") as written:
+            os.fsync(written.fileno())
         partial.replace(target)
+    except CANNOT_WRITE as error:
+        raise InputError(
+            f"The backup {target} was not written: {error}. "
+            f"It needs room there, and in {settings.DATA} for a copy of the database."
+        ) from error
     finally:
         partial.unlink(missing_ok=True)
 
 
-def open_zip(path: Path) -> zipfile.ZipFile:
-    return zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+def write_archive(path: Path) -> bool:
+    """False if a file was deleted meanwhile, which the copy of the database may still name."""
+    with scratch_folder() as folder, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        earlier, whole = stored_files(), True
+        # The database first: a file is stored before any row says that it is there.
+        take_snapshot(Path(folder, DATABASE))
+        for file in sorted(earlier | stored_files()):
+            try:
+                archive.write(file, FILES + file.relative_to(settings.MEDIA_ROOT).as_posix())
+            except FileNotFoundError:
+                whole = False
+        archive.write(Path(folder, DATABASE), DATABASE)
+        if settings.SECRET_FILE.exists():
+            archive.write(settings.SECRET_FILE, SECRET)
+    return whole
 
 
-def take_snapshot(path: Path) -> None:
-    if connection.vendor == "sqlite":
-        copy_sqlite(path)
-        return
-    with snapshot_database(path), transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        copy_rows("default", SNAPSHOT)
+def stored_files() -> set[Path]:
+    found = {Path(at, name) for at, _, names in os.walk(settings.MEDIA_ROOT) for name in names}
+    return found - {settings.SECRET_FILE, settings.SECRET_FILE.with_suffix(".lock")}
 
 
 def restore(source: Path) -> None:
+    """The database comes last and at once, so a restore that was cut short can be run again."""
+    if not source.is_file():
+        raise InputError(f"There is no file {source}.")
+    refuse_unless_empty()
     try:
-        lock = FileLock(settings.DATA / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"SeekLab is serving from {settings.DATA}. Stop it first.") from None
-    with lock, scratch_folder() as folder:
-        refuse_unless_empty()
-        try:
-            with zipfile.ZipFile(source) as archive:
-                archive.getinfo(DATABASE)
-                archive.extractall(folder)
-        except (FileNotFoundError, IsADirectoryError):
-            raise InputError(f"There is no file {source}.") from None
-        except (zipfile.BadZipFile, KeyError) as error:
-            raise InputError(f"{source} is not a whole SeekLab backup ({error}).") from None
-        with snapshot_database(folder / DATABASE):
-            if (folder / FILES).exists():
-                shutil.copytree(folder / FILES, settings.MEDIA_ROOT, dirs_exist_ok=True)
-            if (folder / SECRET).exists():
-                (settings.DATA / SECRET).touch(mode=0o600)
-                shutil.copyfile(folder / SECRET, settings.DATA / SECRET)
-            if connection.vendor == "sqlite":
-                connection.ensure_connection()
-                snapshot: sqlite3.Connection = connections[SNAPSHOT].connection
-                snapshot.backup(connection.connection)
-            else:
-                copy_rows(SNAPSHOT, "default")
+        with scratch_folder() as folder, ZipFile(source) as archive:
+            snapshot = Path(archive.extract(DATABASE, folder))
+            upgrade_snapshot(snapshot)
+            for name in archive.namelist():
+                if name.startswith(FILES) and not name.endswith("/"):
+                    default_storage.delete(name.removeprefix(FILES))
+                    with archive.open(name) as content:
+                        default_storage.save(name.removeprefix(FILES), File(content))
+            if SECRET in archive.namelist():
+                settings.SECRET_FILE.touch(mode=0o600)
+                settings.SECRET_FILE.write_bytes(archive.read(SECRET))
+            load_snapshot(snapshot)
+    except (BadZipFile, KeyError, zlib.error) as error:
+        raise InputError(
+            f"{source} is not a whole SeekLab backup ({error}). Give the file that `backup` wrote."
+        ) from error
+    except CANNOT_WRITE as error:
+        raise InputError(
+            f"{source} was not restored: {error}. Mend that, and try again."
+        ) from error
 
 
 def refuse_unless_empty() -> None:
-    prepare_database()
     own = [m for m in apps.get_models() if m._meta.app_label in ("studies", "evaluation")]
-    if any(model._base_manager.exists() for model in own if model.__name__ != "Job"):
+    if any(model._base_manager.exists() for model in own if model is not Job):
         raise InputError(
             f"The installation in {settings.DATA} holds data, which a restore would replace. "
             "Point SEEKLAB_DATA (and DATABASE_URL, if you set it) at an empty one."
         )
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """Inside the data folder, which is private."""
-    with tempfile.TemporaryDirectory(dir=settings.DATA) as folder:
-        yield Path(folder)
-
-
-@contextmanager
-def snapshot_database(path: Path) -> Iterator[None]:
-    """Opens the file as the database SNAPSHOT, migrated to this version."""
-    given = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
-    options = connections.configure_settings(given)["default"]
-    connections[SNAPSHOT] = load_backend(options["ENGINE"]).DatabaseWrapper(options, SNAPSHOT)
-    connections.settings[SNAPSHOT] = options
-    try:
-        loader = MigrationLoader(connections[SNAPSHOT])
-        if set(loader.applied_migrations) - set(loader.disk_migrations):
-            raise InputError("This backup comes from a newer SeekLab. Upgrade, then restore it.")
-        call_command("migrate", database=SNAPSHOT, verbosity=0, interactive=False)
-        yield
-    finally:
-        connections[SNAPSHOT].close()
-        del connections[SNAPSHOT], connections.settings[SNAPSHOT]
-
-
-def copy_rows(source: str, target: str) -> None:
-    """Replace every table's rows, all or nothing."""
-    into, models = connections[target], apps.get_models(include_auto_created=True)
-    with transaction.atomic(using=target):
-        tables = [model._meta.db_table for model in models]
-        into.ops.execute_sql_flush(into.ops.sql_flush(no_style(), tables))
-        for model in models:
-            fields = model._meta.concrete_fields
-            rows = model._base_manager.using(source).order_by()
-            values = rows.values_list(*(field.attname for field in fields)).iterator(ROWS_AT_ONCE)
-            while batch := list(islice(values, ROWS_AT_ONCE)):
-                prepared = [
-                    [f.get_db_prep_save(value, into) for f, value in zip(fields, row, strict=True)]
-                    for row in batch
-                ]
-                insert_new(model, [str(field.column) for field in fields], prepared, using=target)
-        with into.cursor() as cursor:
-            for statement in into.ops.sequence_reset_sql(no_style(), models):
-                cursor.execute(statement)

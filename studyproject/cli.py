@@ -14,8 +14,8 @@ STANDALONE = {
     "recommenders": "evaluation.bench.recommenders_command",
     "compare": "evaluation.stats.command",
 }
-# These need no database, an empty one, or one that their parent has prepared.
-OWN_PREPARATION = {"questionnaire", "restore", "web"}
+# These need no database, or one that their parent has prepared.
+OWN_PREPARATION = {"questionnaire", "web"}
 
 
 def main() -> None:
@@ -29,6 +29,8 @@ def main() -> None:
             run_with_django()
     except InputError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def run_standalone(name: str, arguments: list[str]) -> None:
@@ -54,7 +56,7 @@ def run_with_django() -> None:
 def needs_database(arguments: list[str], apps: dict[str, str]) -> bool:
     if not arguments or {"-h", "--help"} & set(arguments) or arguments[0] in OWN_PREPARATION:
         return False
-    return apps.get(arguments[0]) in (
+    return arguments == ["migrate"] or apps.get(arguments[0]) in (
         "studyproject",
         "studies",
         "evaluation",

@@ -1,32 +1,50 @@
 """Creating and migrating the database, which commands do for themselves."""
 
 import secrets
-import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
+from studies.errors import InputError
+from studyproject.backups import back_up
+from studyproject.broker import prepare_broker
+from studyproject.snapshots import is_newer
+
 
 def prepare_database() -> None:
-    with migration_lock():
-        executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        if connection.vendor == "sqlite" and executor.loader.applied_migrations:
-            copy = settings.DATA / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
-            copy_sqlite(copy)
-            print(f"Upgrading the database. A copy of it is in {copy}", file=sys.stderr)
-        settings.DATA.chmod(0o700)
-        call_command("migrate", verbosity=0, interactive=False)
+    try:
+        with migration_lock():
+            migrate()
+    except OperationalError as error:
+        place = "DATABASE_URL" if connection.vendor != "sqlite" else f"the disk of {settings.DATA}"
+        cause = " ".join(str(error).split())
+        raise InputError(f"The database cannot be used: {cause}. Check {place}.") from error
+    prepare_broker()
+
+
+def migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if is_newer(executor.loader):
+        raise InputError(
+            "A newer SeekLab has upgraded this database. Upgrade this one too, or restore the "
+            "backup that was made before that into an empty folder."
+        )
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    settings.DATA.chmod(0o700)
+    if executor.loader.applied_migrations:
+        backup = settings.DATA / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.zip"
+        back_up(backup)
+        print(f"Upgrading the database. There is a backup in {backup}", file=sys.stderr)
+    call_command("migrate", verbosity=0, interactive=False)
 
 
 @contextmanager
@@ -42,13 +60,6 @@ def migration_lock() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(hashtext('seeklab migration'))")
-
-
-def copy_sqlite(target: Path) -> None:
-    """A consistent copy, even while others write."""
-    connection.ensure_connection()
-    with closing(sqlite3.connect(target)) as copy:
-        connection.connection.backup(copy)
 
 
 def create_first_administrator() -> str | None:

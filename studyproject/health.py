@@ -1,7 +1,9 @@
 """The address that a load balancer or a monitor asks."""
 
+import shutil
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import DatabaseError
 from django.db.models import Max
 from django.http import HttpRequest, JsonResponse
@@ -9,6 +11,8 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from studies.models import Job
+
+LEAST_ROOM = 200 * 2**20
 
 
 @never_cache
@@ -20,4 +24,5 @@ def health(request: HttpRequest) -> JsonResponse:
     except DatabaseError:
         return JsonResponse({"database": False}, status=503)
     working = touched is not None and timezone.now() - touched < timedelta(minutes=3)
-    return JsonResponse({"database": True, "worker": working})
+    room = shutil.disk_usage(settings.DATA).free > LEAST_ROOM
+    return JsonResponse({"database": True, "worker": working, "disk": room})

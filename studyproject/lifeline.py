@@ -7,25 +7,36 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 from typing import Any
 
+LAST_ACT_SECONDS = 2
 
-def end_with_parent(end: Callable[[], object] = lambda: os._exit(0)) -> None:
+
+def end_with_parent(last_act: Callable[[], object] = lambda: None) -> None:
     """The parent holds our standard input open, so its end closes it."""
 
     def watch() -> None:
         while os.read(0, 1024):
             pass
-        end()
+        threading.Timer(LAST_ACT_SECONDS, os._exit, [0]).start()
+        try:
+            last_act()
+        finally:
+            os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
-def load_site(target: str) -> Any:
+def load_site(any_host: bool, target: str) -> Any:
     """Runs in each of the web server's processes, which must not keep the port as orphans."""
-    from studyproject.wsgi import application
 
     def watch(parent: Any) -> None:
         wait([parent.sentinel])
         os._exit(0)
 
     threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
+    from django.conf import settings
+
+    from studyproject.wsgi import application
+
+    if any_host:
+        settings.ALLOWED_HOSTS = ["*"]
     return application

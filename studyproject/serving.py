@@ -1,5 +1,6 @@
 """The web server and the workers, run together and restarted if they die."""
 
+import logging
 import signal
 import socket
 import sys
@@ -13,62 +14,112 @@ from django.db import connection
 from filelock import FileLock, Timeout
 
 from studies.errors import InputError
-from studies.jobs.waiting import start_command
+from studies.jobs.waiting import start_command, stop_commands
+from studyproject.addresses import LOOPBACK
 from studyproject.database import create_first_administrator
 
 # Two, so that one long job does not hold up every other.
 WORKERS = 2
 UNUSED_STATIC_FILES = ["*.map", "*.rtl.*", "bootstrap-*", "bootstrap.css", "bootstrap*.js"]
+# A process that lived this many seconds had started well. One that did not waits ever longer.
+SETTLED, LONGEST_PAUSE = 10, 15
+
+logger = logging.getLogger(__name__)
+
+
+class Child:
+    """One of our own commands, kept running."""
+
+    def __init__(self, *command: str) -> None:
+        self.command, self.pause = command, 0.0
+        self.start()
+
+    def start(self) -> None:
+        self.process = start_command(*self.command)
+        self.started = time.monotonic()
+        self.due: float | None = None
+
+    def tend(self) -> None:
+        now = time.monotonic()
+        if self.due is None and self.process.poll() is not None:
+            stop_commands(self.process)
+            settled = now - self.started > SETTLED
+            self.pause = 0 if settled else min(max(2 * self.pause, 0.5), LONGEST_PAUSE)
+            self.due = now + self.pause
+            logger.warning(
+                "The %s process ended. It restarts in %g s.", self.command[0], self.pause
+            )
+        if self.due is not None and now >= self.due:
+            self.start()
+
+
+@contextmanager
+def sole_use() -> Iterator[None]:
+    try:
+        lock = FileLock(settings.DATA / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"SeekLab is already serving from {settings.DATA}. "
+            "Stop it first, or point SEEKLAB_DATA at another folder."
+        ) from None
+    with lock:
+        yield
 
 
 @contextmanager
 def sole_server(host: str, port: int) -> Iterator[None]:
-    try:
-        lock = FileLock(settings.DATA / "serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"SeekLab is already serving from {settings.DATA}.") from None
-    with lock:
+    with sole_use():
         try:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             socket.create_server((host, port), family=family).close()
-        except OSError as error:
+        except (OSError, OverflowError) as error:
             raise InputError(
-                f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+                f"Cannot listen on {host}:{port}: {error}. Try another --port."
             ) from None
         yield
 
 
-def serve(host: str, port: int, links: Sequence[tuple[str, str]] = ()) -> None:
+def is_on_a_network(host: str) -> bool:
+    """With no public address, as in a lab, people come by whatever name reaches this machine."""
+    return host not in LOOPBACK and not settings.SEEKLAB_URL
+
+
+def serve(
+    host: str, port: int, links: Sequence[tuple[str, str]] = (), workers: int = WORKERS
+) -> None:
     """Run until interrupted, printing the links (label, path) once the site answers."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with sole_server(host, port):
         call_command(
             "collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED_STATIC_FILES
         )
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = settings.SEEKLAB_URL or f"http://{f'[{local}]' if ':' in local else local}:{port}"
-        commands = [("web", "--host", host, "--port", str(port))]
-        commands += [("worker", "--attached")] * WORKERS
-        children = [start_command(*command) for command in commands]
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        children = [Child("web", "--host", host, "--port", str(port))]
+        children += [Child("worker", "--attached") for _ in range(workers)]
         try:
-            wait_until_listening(local, port, lambda: children[0].poll() is None)
+            wait_until_listening(local, port, lambda: children[0].process.poll() is None)
             if password := create_first_administrator():
                 print(f"Sign in as admin with the password {password} (shown once).", flush=True)
             for label, path in [*links, ("Admin", "/admin/")]:
                 print(f"{label}: {address}{path}", flush=True)
             connection.close()
+            if is_on_a_network(host):
+                print(
+                    f"Others can reach the site, unencrypted, at this machine's name or address, "
+                    f"such as http://{socket.gethostname()}:{port}. Open the admin there, or set "
+                    "SEEKLAB_URL to that address, so that participants' links name it.",
+                    file=sys.stderr,
+                )
             print("Press Ctrl+C to stop.", file=sys.stderr)
             while True:
-                time.sleep(0.5)
-                for index, child in enumerate(children):
-                    if child.poll() is not None:
-                        print(f"Restarting the {commands[index][0]} process.", file=sys.stderr)
-                        children[index] = start_command(*commands[index])
+                time.sleep(0.2)
+                for child in children:
+                    child.tend()
         except KeyboardInterrupt:
             pass
         finally:
-            for child in children:
-                child.communicate()
+            stop_commands(*(child.process for child in children))
 
 
 def wait_until_listening(host: str, port: int, alive: Callable[[], bool]) -> None:

@@ -1,6 +1,7 @@
 """The one settings file. The defaults are safe, and the environment changes them."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,6 +9,8 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 from filelock import FileLock
+
+from studies.errors import InputError
 
 env = environ.Env()
 
@@ -17,14 +20,22 @@ DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Child processes start in another folder, where a relative path would mean another place.
 os.environ["SEEKLAB_DATA"] = str(DATA)
 
+# Uploads, indexes and reports. Several machines share them by mounting one folder.
+SHARED_FILES = env("SEEKLAB_FILES", default="")
+MEDIA_ROOT = Path(SHARED_FILES or DATA / "files").expanduser().resolve()
+if SHARED_FILES:
+    MEDIA_ROOT.mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.environ["SEEKLAB_FILES"] = str(MEDIA_ROOT)
+# They share the key too, or a sign-in on one machine would not hold on the next.
+SECRET_FILE = (MEDIA_ROOT if SHARED_FILES else DATA) / "secret-key"
+
 
 def stored_secret() -> str:
-    path = DATA / "secret-key"
-    with FileLock(DATA / "secret-key.lock"):
-        if not path.exists() or not path.read_text():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()
+    with FileLock(SECRET_FILE.with_suffix(".lock")):
+        if not SECRET_FILE.exists() or not SECRET_FILE.read_text():
+            SECRET_FILE.touch(mode=0o600)
+            SECRET_FILE.write_text(secrets.token_urlsafe(50))
+        return SECRET_FILE.read_text()
 
 
 SECRET_KEY = env("SEEKLAB_SECRET_KEY", default="") or stored_secret()
@@ -34,6 +45,11 @@ DEBUG = False
 SEEKLAB_URL = env("SEEKLAB_URL", default="").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SEEKLAB_URL:
+    if not re.fullmatch(r"https?://[^/?#@\s]+", SEEKLAB_URL):
+        raise InputError(
+            f'SEEKLAB_URL is "{SEEKLAB_URL}". Give the scheme and the host with no path, '
+            "such as https://study.example.org."
+        )
     ALLOWED_HOSTS.append(urlsplit(SEEKLAB_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [SEEKLAB_URL]
 if SEEKLAB_URL.startswith("https://"):
@@ -68,6 +84,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "studyproject.request_size.refuse_large_forms",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -94,7 +111,14 @@ CRISPY_FAIL_SILENTLY = False
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 if env("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+    if not env("DATABASE_URL").startswith(("postgres://", "postgresql://")):
+        raise InputError(
+            "DATABASE_URL must look like postgres://user:password@host/name. Unset it for SQLite."
+        )
+    DATABASES = {
+        "default": env.db(engine="studyproject.postgresql")
+        | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+    }
 else:
     DATABASES = {
         "default": {
@@ -114,10 +138,9 @@ else:
         }
     }
 
-# Uploads, indexes and reports. Several machines share them by mounting one folder.
-MEDIA_ROOT = Path(env("SEEKLAB_FILES", default="") or DATA / "files").resolve()
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 5_000_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
@@ -127,7 +150,9 @@ STATIC_URL = "/static/"
 STATIC_ROOT = DATA / "static"
 STATIC_ROOT.mkdir(exist_ok=True)
 
-CELERY_BROKER_URL = env("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{DATA}/broker.sqlite3"
+BROKER_FILE = DATA / "broker.sqlite3"
+DEFAULT_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}?timeout=30"
+CELERY_BROKER_URL = env("CELERY_BROKER_URL", default="") or DEFAULT_BROKER_URL
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -155,6 +180,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AXES_HANDLER = "axes.handlers.cache.AxesCacheHandler"
 AXES_CACHE = "sign-ins"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "studyproject.addresses.client_pseudonym"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25
 AXES_RESET_ON_SUCCESS = True

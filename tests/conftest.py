@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,9 @@ from hypothesis import settings
 
 from tests.fixtures.missing import missing
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("site", "browser", "installation", "services")]
+pytest_plugins = [
+    f"tests.fixtures.{name}" for name in ("site", "browser", "installation", "services")
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -17,3 +20,16 @@ def shared_data():
     if not folder.is_dir():
         missing("the reference data is not at ../shared/data")
     return folder
+
+
+def pytest_collection_modifyitems(config, items):
+    """With DATABASE_URL, run the tests that it bears on. Without, leave out those that need it."""
+
+    def wanted(test):
+        if not os.environ.get("DATABASE_URL"):
+            return "postgres" not in test.fixturenames
+        fixtures = {"db", "transactional_db", "live_server", "postgres"} & set(test.fixturenames)
+        return bool(fixtures or test.get_closest_marker("django_db"))
+
+    config.hook.pytest_deselected(items=[test for test in items if not wanted(test)])
+    items[:] = filter(wanted, items)

@@ -45,9 +45,7 @@ def looks_at(study: Study) -> list[Look]:
     if not compares(study):
         return []
     last = study.participants.filter(kind=Participant.Kind.REAL).aggregate(at=Max("enrolled_at"))
-    uncovered = study.analyses.filter(
-        kind=Participant.Kind.REAL, look=None, files__has_key="comparisons.csv"
-    )
+    uncovered = study.analyses.filter(kind=Participant.Kind.REAL, look=None)
     overtaken = uncovered.filter(created_at__lt=last["at"] or study.created_at)
     unrecorded = [
         Look(
@@ -56,5 +54,6 @@ def looks_at(study: Study) -> list[Look]:
             created_at=analysis.created_at,
         )
         for analysis in overtaken.select_related("owner")
+        if "comparisons.csv" in analysis.files
     ]
     return sorted([*study.looks.all(), *unrecorded], key=lambda look: look.created_at)

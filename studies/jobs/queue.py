@@ -59,7 +59,7 @@ def send(job: Job) -> None:
 
 def requeue(jobs: QuerySet[Job], **changes: Any) -> None:
     with writing():
-        chosen = list(jobs.select_for_update())
+        chosen = list(jobs.select_for_update(skip_locked=True))
         Job.objects.filter(pk__in=[job.pk for job in chosen]).update(
             state=Job.State.QUEUED, expires_at=timezone.now() + LEASE, **changes
         )
@@ -71,10 +71,15 @@ def run_again(jobs: QuerySet[Job]) -> None:
     requeue(jobs.filter(state=Job.State.FAILED), error="", attempts=0, finished_at=None)
 
 
-def sweep() -> None:
-    """Queue expired jobs again, and start the scheduled ones that are due."""
+def sweep(idle: bool = True) -> None:
+    """Queue expired jobs again, and start the scheduled ones that are due.
+
+    Only an idle worker takes a waiting job's message for lost. To a busy one it may just be in
+    line, and sending it again and again would flood the broker.
+    """
     now = timezone.now()
-    expired = Job.objects.filter(state__in=UNFINISHED, expires_at__lt=now)
+    states = UNFINISHED if idle else [Job.State.RUNNING]
+    expired = Job.objects.filter(state__in=states, expires_at__lt=now)
     if expired.exists():
         with writing():
             expired.filter(attempts__gte=MOST_ATTEMPTS).update(

@@ -1,22 +1,27 @@
 """Running a job on a worker: the claim, the lease and the outcome."""
 
+import errno
 import logging
 import threading
 from contextvars import ContextVar
 from typing import Any
 
 from celery import Task
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from studies.errors import InputError
-from studies.jobs.queue import LEASE
+from studies.jobs.queue import LEASE, requeue
 from studies.models import Job
 from studies.writing import writing
 
 logger = logging.getLogger(__name__)
 _claim: ContextVar[QuerySet[Job]] = ContextVar("claim")
+# The claims that this process holds, for its other threads to see.
+held: list[QuerySet[Job]] = []
+# How often a job is tried while the disk is full or the database is away.
+PATIENT_ATTEMPTS = 5
 
 
 class JobTask(Task):
@@ -42,6 +47,7 @@ class JobTask(Task):
         done = threading.Event()
         threading.Thread(target=renew_lease, args=[claim, done], daemon=True).start()
         outer = _claim.set(claim)
+        held.append(claim)
         outcome: dict[str, Any] = {"state": Job.State.FAILED}
         try:
             self.run(**job.arguments)
@@ -50,12 +56,25 @@ class JobTask(Task):
             outcome["error"] = str(error)
         except Exception as error:
             logger.exception("Job %s failed.", job_id)
+            if may_pass(error) and job.attempts < PATIENT_ATTEMPTS:
+                return  # The lease runs out, and the sweep queues the job again.
             outcome["error"] = f"{type(error).__name__}: {error}"
         finally:
             done.set()
+            held.remove(claim)
             _claim.reset(outer)
         with writing():
             claim.update(finished_at=timezone.now(), **outcome)
+
+
+def may_pass(error: Exception) -> bool:
+    return isinstance(error, OperationalError) or getattr(error, "errno", None) == errno.ENOSPC
+
+
+def hand_back() -> None:
+    """A worker that is about to end gives up its job, which need not wait for the lease."""
+    for claim in held[:]:
+        requeue(claim.filter(state=Job.State.RUNNING))
 
 
 def renew_lease(claim: QuerySet[Job], done: threading.Event) -> None:

@@ -12,6 +12,8 @@ from studies.errors import InputError
 from studies.jobs.queue import UNFINISHED
 from studies.models import Job
 
+STOPPING_SECONDS = 3
+
 _workers: list[subprocess.Popen[bytes]] = []
 
 
@@ -22,7 +24,21 @@ def start_command(*arguments: str) -> subprocess.Popen[bytes]:
         cwd=settings.CODE,
         stdin=subprocess.PIPE,
         stdout=sys.__stderr__,
+        process_group=0,  # Ctrl+C reaches this process alone, which then stops the others.
     )
+
+
+def stop_commands(*processes: subprocess.Popen[bytes]) -> None:
+    for process in processes:
+        if process.stdin:
+            process.stdin.close()
+    deadline = time.monotonic() + STOPPING_SECONDS
+    for process in processes:
+        try:
+            process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
 
 
 @contextmanager
@@ -37,7 +53,7 @@ def temporary_worker() -> Iterator[subprocess.Popen[bytes]]:
         yield worker
     finally:
         _workers.clear()
-        worker.communicate()
+        stop_commands(worker)
 
 
 def wait_for(first: Job) -> None:

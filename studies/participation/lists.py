@@ -27,6 +27,8 @@ MOST_TO_JUDGE = 1_000
 logger = logging.getLogger(__name__)
 _pools: dict[tuple[int | None, ...], ThreadPoolExecutor] = {}
 _pools_lock = threading.Lock()
+# Each of those threads needs a connection to store its list, and PostgreSQL allows only 100.
+_storing = threading.Semaphore(2)
 
 
 @dataclass(frozen=True)
@@ -55,20 +57,21 @@ def serve_list(place: Place, wish: Wish) -> list[Listing]:
         for condition in conditions_of(trial)
     ]
 
-    def call_and_store() -> list[Listing]:
-        listings = [called(place, wish, *call) for call in calls]
-        return store_listings(place.participant, trial, listings)
+    def call_all() -> list[Listing]:
+        return [called(place, wish, *call) for call in calls]
 
     if not any(system.slow for _, system, _ in calls):
-        return call_and_store()
+        return store_listings(place.participant, trial, call_all())
 
     def in_the_background() -> None:
-        try:
-            call_and_store()
-        except Exception:
-            logger.exception("A list could not be stored.")
-        finally:
-            connection.close()
+        listings = call_all()
+        with _storing:
+            try:
+                store_listings(place.participant, trial, listings)
+            except Exception:
+                logger.exception("A list could not be stored.")
+            finally:
+                connection.close()
 
     systems = tuple(condition.system_id for condition, _, _ in calls)
     with _pools_lock:

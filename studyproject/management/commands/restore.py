@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from studyproject.backups import restore
+from studyproject.serving import sole_use
 
 
 class Command(BaseCommand):
@@ -15,5 +16,6 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        restore(file)
+        with sole_use():
+            restore(file)
         self.stdout.write(f"Restored into {settings.DATA}.")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from studyproject.serving import serve
+from studyproject.serving import WORKERS, serve
 
 
 def add_address(parser: ArgumentParser) -> None:
@@ -16,6 +16,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address(parser)
+        parser.add_argument(
+            "--workers",
+            type=int,
+            default=WORKERS,
+            metavar="N",
+            help=f"default: {WORKERS}; 0 leaves the jobs to other machines",
+        )
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        serve(host, port)
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        serve(host, port, workers=workers)

@@ -1,5 +1,7 @@
 import os
+import socket
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -9,6 +11,7 @@ from granian.log import LogLevels
 
 from studyproject.lifeline import end_with_parent, load_site
 from studyproject.management.commands.serve import add_address
+from studyproject.serving import is_on_a_network
 
 
 class Command(BaseCommand):
@@ -21,7 +24,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         server = Granian(
             "studyproject.wsgi:application",
-            address=host,
+            address=host if ":" in host else socket.gethostbyname(host),
             port=port,
             interface=Interfaces.WSGI,
             workers=min(os.cpu_count() or 1, 4),
@@ -32,5 +35,6 @@ class Command(BaseCommand):
             workers_kill_timeout=3,
             log_level=LogLevels.error,
         )
-        end_with_parent(server.signal_handler_interrupt)
-        server.serve(target_loader=load_site)
+        # At once, to free the port: whatever is not yet acknowledged will be sent again.
+        end_with_parent()
+        server.serve(target_loader=partial(load_site, is_on_a_network(host)))

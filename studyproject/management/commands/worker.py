@@ -7,12 +7,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import close_old_connections
-from filelock import FileLock
 
 from studies.jobs.queue import sweep
+from studies.jobs.runner import hand_back, held
 from studyproject.celery import app
 from studyproject.lifeline import end_with_parent
 
@@ -22,7 +21,7 @@ def keep_sweeping() -> None:
         time.sleep(5)
         try:
             close_old_connections()
-            sweep()
+            sweep(idle=not held)
         except Exception:
             logging.getLogger(__name__).exception("The sweep failed, and will try again.")
 
@@ -38,12 +37,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, attached: bool, **options: Any) -> None:
         if attached:
-            end_with_parent()
+            end_with_parent(hand_back)
         if hasattr(os, "nice"):
             os.nice(10)  # Participants' pages come before any job.
-        # Workers that start together would each try to create the broker's tables.
-        with FileLock(settings.DATA / "broker.lock"), app.connection_for_write() as broker:
-            app.amqp.queues[app.conf.task_default_queue](broker.default_channel).declare()
         threading.Thread(target=keep_sweeping, daemon=True).start()
         # As root, Celery advises an option that this command lacks. Messages carry only an id.
         warnings.simplefilter("ignore", SecurityWarning)
