@@ -7,7 +7,6 @@ from uuid import uuid4
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from evaluation.models import Judging, OfflineEvaluation
@@ -24,7 +23,6 @@ def _queue(task: str, title: str, subject: str, owner: Any, **arguments: Any) ->
         title=title,
         subject=subject,
         owner=owner,
-        language=get_language(),
         **arguments,
     )
 

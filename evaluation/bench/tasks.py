@@ -3,7 +3,6 @@
 from typing import Any
 
 from celery import shared_task
-from django.utils import translation
 
 from evaluation.bench.starting import queue_evaluation
 from evaluation.models import Judging, OfflineEvaluation
@@ -12,36 +11,32 @@ from studies.models import System
 
 
 @shared_task(base=JobTask)
-def evaluate(pk: int, attempt: int, language: str) -> None:
+def evaluate(pk: int, attempt: int) -> None:
     from evaluation.bench.scoring import run_evaluation
 
-    with translation.override(language):
-        for evaluation in OfflineEvaluation.objects.filter(pk=pk, attempt=attempt, files={}):
-            run_evaluation(evaluation)
+    for evaluation in OfflineEvaluation.objects.filter(pk=pk, attempt=attempt, files={}):
+        run_evaluation(evaluation)
 
 
 @shared_task(base=JobTask)
-def evaluate_again(study_id: int, language: str) -> None:
+def evaluate_again(study_id: int) -> None:
     """After an assessor has withdrawn, whose marks the stored reports rest on."""
     using = OfflineEvaluation.objects.filter(data_sets__judging__study=study_id).distinct()
-    with translation.override(language):
-        for evaluation in using:
-            queue_evaluation(evaluation, evaluation.owner)
+    for evaluation in using:
+        queue_evaluation(evaluation, evaluation.owner)
 
 
 @shared_task(base=JobTask)
-def probe(pk: int, language: str, **plan: Any) -> None:
+def probe(pk: int, **plan: Any) -> None:
     from evaluation.bench.probing import store_probe
 
-    with translation.override(language):
-        for row in System.objects.filter(pk=pk):
-            store_probe(row, **plan)
+    for row in System.objects.filter(pk=pk):
+        store_probe(row, **plan)
 
 
 @shared_task(base=JobTask)
-def pool(pk: int, language: str, **plan: Any) -> None:
+def pool(pk: int, **plan: Any) -> None:
     from evaluation.bench.pooling import fill_pool
 
-    with translation.override(language):
-        for judging in Judging.objects.filter(pk=pk, runs={}):
-            fill_pool(judging, **plan)
+    for judging in Judging.objects.filter(pk=pk, runs={}):
+        fill_pool(judging, **plan)

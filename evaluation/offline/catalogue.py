@@ -13,6 +13,7 @@ from studies.errors import InputError
 from studies.formats import pair_tables as tables
 from studies.formats.tables import read_table
 from studies.formats.text import line_error, quoted
+from studies.translatable import gettext as _
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,16 +32,16 @@ def load_catalogue(source: Catalogue) -> Features:
         else _from_table(source)
     )
     if not features:
-        raise InputError("The catalogue has no items. Add some.")
+        raise InputError(_("The catalogue has no items. Add some."))
     if any(isinstance(value, str) for value in features.values()):
-        raise InputError('The catalogue gives a string as tags. Give a list, as in ["drama"].')
+        raise InputError(_('The catalogue gives a string as tags. Give a list, as in ["drama"].'))
     vectors = (v for v in features.values() if len(v) and not isinstance(next(iter(v)), str))
     if len(set(map(len, vectors))) > 1:
-        raise InputError("The catalogue's vectors differ in length. Make them all the same.")
+        raise InputError(_("The catalogue's vectors differ in length. Make them all the same."))
     return features
 
 
-def _from_table(source: "str | PathLike[str] | pd.DataFrame") -> Features:
+def _from_table(source: _("str | PathLike[str] | pd.DataFrame")) -> Features:
     names = (*tables.column_names("item"), "id", "key")
     if isinstance(source, str | PathLike):
         frame = read_table(Path(source), expect=names + TAGS)
@@ -48,7 +49,9 @@ def _from_table(source: "str | PathLike[str] | pd.DataFrame") -> Features:
         frame = tables.numbered(source, "catalogue")
     items = tables.id_column(frame, *names)
     for line, item in items[items.duplicated()].head(1).items():
-        problem = f"the item {quoted(item)} is listed twice. Keep one row, with | between its tags."
+        problem = _("the item %(item)s is listed twice. Keep one row, with | between its tags.") % {
+            "item": quoted(item)
+        }
         raise line_error(frame.attrs["name"], line, problem)
     if column := tables.optional_column(frame, "vector", "embedding"):
         vectors = (_vector(cell, frame.attrs["name"], line) for line, cell in frame[column].items())
@@ -68,5 +71,7 @@ def _vector(cell: str | list[float], name: str, line: int) -> list[float]:
     try:
         return list(np.asarray_chkfinite(parts, float))
     except (TypeError, ValueError):
-        problem = f"{quoted(cell)} is not a vector. Write numbers between spaces, as in 0.5 1 0."
+        problem = _("%(cell)s is not a vector. Write numbers between spaces, as in 0.5 1 0.") % {
+            "cell": quoted(cell)
+        }
         raise line_error(name, line, problem) from None

@@ -26,6 +26,7 @@ from studies.formats import pair_tables as tables
 from studies.formats.judgements import Judgements
 from studies.formats.runs import Run
 from studies.formats.text import quoted
+from studies.translatable import gettext
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,18 +109,29 @@ class Inputs:
     def _size_of_at_least(self, items: int) -> int:
         if items > self.shared.collection_size:
             raise InputError(
-                f"The collection's size is given as {self.shared.collection_size:,}, but "
-                f"{self.run.name} and the judgements name at least {items:,} items. Correct it."
+                gettext(
+                    "The collection's size is given as %(collection_size)s, but %(name)s "
+                    "and the judgements name at least %(items)s items. Correct it."
+                )
+                % {
+                    "collection_size": f"{self.shared.collection_size:,}",
+                    "name": self.run.name,
+                    "items": f"{items:,}",
+                }
             )
         return self.shared.collection_size
 
     @property
     def predictions(self) -> Predictions:
         if not self.run.scored:
-            raise InputError(f'{self.run.name} has only ranks. Add a column "prediction".')
+            raise InputError(
+                gettext('%(name)s has only ranks. Add a column "prediction".')
+                % {"name": self.run.name}
+            )
         if not self.shared.judgements.graded:
             raise InputError(
-                f'{self.shared.judgements.name} has no ratings. Add a column "rating".'
+                gettext('%(name)s has no ratings. Add a column "rating".')
+                % {"name": self.shared.judgements.name}
             )
         judged = self.judged
         return Predictions(len(judged), judged.query, self.match.scores, judged.grade)
@@ -160,8 +172,15 @@ class Inputs:
         catalogue = self.shared.features
         if catalogue and (outside := [item for item in self._counts if item not in catalogue]):
             raise InputError(
-                f"{self.run.name}: the catalogue lacks {len(outside):,} of its items, such as "
-                f"{quoted(outside[0])}. Add them, or check that both spell ids in the same way."
+                gettext(
+                    "%(name)s: the catalogue lacks %(count)s of its items, such as "
+                    "%(outside)s. Add them, or check that both spell ids in the same way."
+                )
+                % {
+                    "name": self.run.name,
+                    "count": f"{len(outside):,}",
+                    "outside": quoted(outside[0]),
+                }
             )
 
     @property

@@ -14,6 +14,7 @@ from studies.formats.judgements import Judgements
 from studies.formats.pairs import from_arrow
 from studies.formats.runs import Run
 from studies.formats.text import quoted
+from studies.translatable import gettext as _
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,17 @@ def check_overlap(run: Run, judgements: Judgements, judged: JudgedLists) -> list
     missing = [judgements.queries[position] for position in np.flatnonzero(judged.lengths == 0)]
     if len(missing) == len(known):
         raise InputError(
-            f"{run.name} and {judgements.name} share no query. The run has "
-            f"{_examples(run.queries)} and the judgements have {_examples(judgements.queries)}. "
-            "Ids are compared as text: check that they belong together and are spelt alike."
+            _(
+                "%(name)s and %(other_name)s share no query. The run has %(queries)s and "
+                "the judgements have %(other_queries)s. Ids are compared as text: check "
+                "that they belong together and are spelt alike."
+            )
+            % {
+                "name": run.name,
+                "other_name": judgements.name,
+                "queries": _examples(run.queries),
+                "other_queries": _examples(judgements.queries),
+            }
         )
     found = [
         Notice(

@@ -11,6 +11,7 @@ from evaluation.measures import discovery, exposure, ranking, rating, sets
 from evaluation.measures.registry import Measure, registered, unknown_measure
 from studies.errors import InputError
 from studies.formats.text import quoted
+from studies.translatable import gettext as _
 
 MEASURES = {
     measure.name: measure
@@ -80,8 +81,8 @@ def parse_measure(text: str) -> Request:
     match = NAME.fullmatch(text.replace(" ", "")[:200])
     if not match:
         raise InputError(
-            f"{quoted(text)} is not the name of a measure. Examples: nDCG@10, AP(rel=2), "
-            "P(rel=2)@10."
+            _("%(text)s is not the name of a measure. Examples: nDCG@10, AP(rel=2), P(rel=2)@10.")
+            % {"text": quoted(text)}
         )
     measure = SPELLINGS.get(re.sub("[_-]", "", match["base"]).lower())
     if measure is None:
@@ -91,9 +92,15 @@ def parse_measure(text: str) -> Request:
     if cutoff and measure.name == "IPrec":
         settings, cutoff = [*settings, ("recall", cutoff)], None
     if cutoff and (measure.family == "rating" or measure.name in UNCUT):
-        raise InputError(f"{text}: {measure.name} takes no cutoff. Remove the @{cutoff}.")
+        raise InputError(
+            _("%(text)s: %(name)s takes no cutoff. Remove the @%(cutoff)s.")
+            % {"text": text, "name": measure.name, "cutoff": cutoff}
+        )
     if cutoff and not (cutoff.isdigit() and 0 < int(cutoff) <= 10**9):
-        raise InputError(f"{text}: a cutoff is a whole number from 1 to a billion, as in P@10.")
+        raise InputError(
+            _("%(text)s: a cutoff is a whole number from 1 to a billion, as in P@10.")
+            % {"text": text}
+        )
     options = {key: _option(text, measure, key, value) for key, value in settings if key or value}
     threshold = float(options.pop("rel")) if "rel" in options and has_threshold(measure) else None
     return Request(text, measure, int(cutoff) if cutoff else None, threshold, options)
@@ -114,11 +121,21 @@ def _option(text: str, measure: Measure, key: str, value: str) -> float | str:
     if has_threshold(measure):
         allowed.append("rel")
     if key not in allowed:
-        choice = f"It takes: {', '.join(allowed)}." if allowed else "It takes none."
-        raise InputError(f"{text}: {measure.name} has no option {quoted(key)}. {choice}")
+        choice = (
+            _("It takes: %(names)s.") % {"names": ", ".join(allowed)}
+            if allowed
+            else _("It takes none.")
+        )
+        raise InputError(
+            _("%(text)s: %(name)s has no option %(key)s. %(choice)s")
+            % {"text": text, "name": measure.name, "key": quoted(key), "choice": choice}
+        )
     if key == "dcg":
         if value.strip("'\"") not in get_args(ranking.Gain):
-            raise InputError(f"{text}: dcg is {' or '.join(get_args(ranking.Gain))}.")
+            raise InputError(
+                _("%(text)s: dcg is %(names)s.")
+                % {"text": text, "names": " or ".join(get_args(ranking.Gain))}
+            )
         return value.strip("'\"")
     try:
         number = float(value)
@@ -126,7 +143,10 @@ def _option(text: str, measure: Measure, key: str, value: str) -> float | str:
         number = math.nan
     low, high = BOUNDS[key]
     if not low <= number <= high:
-        raise InputError(f"{text}: {key} must be a number from {low:,.0f} to {high:,.0f}.")
+        raise InputError(
+            _("%(text)s: %(key)s must be a number from %(low)s to %(high)s.")
+            % {"text": text, "key": key, "low": f"{low:,.0f}", "high": f"{high:,.0f}"}
+        )
     return number
 
 

@@ -22,6 +22,7 @@ from studies.errors import InputError
 from studies.formats.judgements import Judgements, read_judgements
 from studies.formats.pair_tables import Source
 from studies.formats.runs import read_run
+from studies.translatable import gettext as _
 
 DEFAULT_MEASURES = ("AP", "nDCG@10", "P@10", "RR", "R@1000")
 WAYS_TO_GIVE = {
@@ -131,7 +132,7 @@ def _named(runs: "Source | Sequence[Source] | Mapping[str, Source]") -> dict[str
         listed = runs if isinstance(runs, Sequence) and not isinstance(runs, str) else [runs]
         named = dict(zip(_names(listed), listed, strict=True))
     if not named:
-        raise InputError("There is no run to evaluate. Give one or more.")
+        raise InputError(_("There is no run to evaluate. Give one or more."))
     return named
 
 
@@ -147,35 +148,52 @@ def _is_list_of_items(value: object) -> bool:
 def _names(runs: Sequence[Source]) -> list[str]:
     """File names, or whole paths if two files have the same name."""
     paths = [
-        os.fspath(run) if isinstance(run, str | os.PathLike) else f"run {number}"
+        os.fspath(run)
+        if isinstance(run, str | os.PathLike)
+        else _("run %(number)s") % {"number": number}
         for number, run in enumerate(runs, 1)
     ]
     for names in ([Path(path).name for path in paths], paths):
         if len(set(names)) == len(names):
             return ["run"] if names == ["run 1"] else names
-    raise InputError(f"{max(paths, key=paths.count)} is given twice. Give each run once.")
+    raise InputError(
+        _("%(paths)s is given twice. Give each run once.") % {"paths": max(paths, key=paths.count)}
+    )
 
 
 def _check_needs(requests: Iterable[Request], given: Mapping[str, object]) -> None:
     for request in requests:
         for need in request.measure.needs:
             if not given.get(need, True):
-                raise InputError(f"{request.text} needs {WAYS_TO_GIVE[need]}.")
+                raise InputError(
+                    _("%(text)s needs %(ways_to_give)s.")
+                    % {"text": request.text, "ways_to_give": WAYS_TO_GIVE[need]}
+                )
 
 
 def _check_scale(truth: Judgements, lowest: float, highest: float) -> None:
     if not -np.inf < lowest < highest < np.inf:
-        raise InputError(f"The scale is {lowest:g} to {highest:g}. Give the lowest rating first.")
+        raise InputError(
+            _("The scale is %(lowest)s to %(highest)s. Give the lowest rating first.")
+            % {"lowest": f"{lowest:g}", "highest": f"{highest:g}"}
+        )
     for row in np.flatnonzero((truth.values < lowest) | (truth.values > highest))[:1]:
-        problem = f"the rating {truth.values[row]:g} is outside the scale {lowest:g} to {highest:g}"
-        raise truth.error(row, f"{problem}. Correct one of them.")
+        problem = _("the rating %(value)s is outside the scale %(lowest)s to %(highest)s") % {
+            "value": f"{truth.values[row]:g}",
+            "lowest": f"{lowest:g}",
+            "highest": f"{highest:g}",
+        }
+        raise truth.error(row, _("%(problem)s. Correct one of them.") % {"problem": problem})
 
 
 def _check_thresholds(
     truth: Judgements, requests: Iterable[Request], default: float
 ) -> list[Notice]:
     if not 0 <= default < np.inf:
-        raise InputError(f"The lowest relevant grade is {default:g}. Give one of 0 or more.")
+        raise InputError(
+            _("The lowest relevant grade is %(default)s. Give one of 0 or more.")
+            % {"default": f"{default:g}"}
+        )
     thresholds = {
         request.text: default if request.relevant_from is None else request.relevant_from
         for request in requests

@@ -11,6 +11,7 @@ from evaluation.offline import notices
 from evaluation.offline.notices import Notice
 from studies.errors import InputError
 from studies.formats import pair_tables as tables
+from studies.translatable import gettext as _
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +58,7 @@ def load_interactions(source: Interactions) -> "pd.DataFrame":
         return read_interactions(Path(source))
     frame = tables.numbered(source, "interactions")
     if frame.empty:
-        raise InputError("interactions: the data frame has no rows. Add some.")
+        raise InputError(_("interactions: the data frame has no rows. Add some."))
     columns = {role: tables.id_column(frame, *tables.column_names(role)) for role in PAIR}
     if rating := tables.optional_column(frame, *tables.column_names("rating")):
         columns["rating"] = tables.number_column(frame, rating)
@@ -85,7 +86,7 @@ def split_by_time(interactions: Interactions, test_share: float = 0.2) -> Split:
     _check_share(test_share)
     frame = load_interactions(interactions)
     if "time" not in frame:
-        raise InputError('A split by time needs a column "time". Add one, or split by user.')
+        raise InputError(_('A split by time needs a column "time". Add one, or split by user.'))
     moment = frame["time"].sort_values().iloc[-max(1, round(len(frame) * test_share))]
     return _split(frame, frame["time"] >= moment)
 
@@ -107,7 +108,10 @@ def split_by_user(interactions: Interactions, test_share: float = 0.2, seed: int
 
 def _check_share(test_share: float) -> None:
     if not 0 < test_share < 1:
-        raise InputError(f"The test share is {test_share}. Give one between 0 and 1, such as 0.2.")
+        raise InputError(
+            _("The test share is %(test_share)s. Give one between 0 and 1, such as 0.2.")
+            % {"test_share": test_share}
+        )
 
 
 def _oldest_first(frame: "pd.DataFrame") -> "pd.DataFrame":
@@ -120,8 +124,11 @@ def _split(frame: "pd.DataFrame", is_held: "pd.Series") -> Split:
     test = test[~_pairs(test).isin(_pairs(training))]
     if training.empty or test.empty:
         raise InputError(
-            f"This split leaves no {'training' if training.empty else 'test'} data. "
-            "Change the test share, or split in the other way."
+            _(
+                "This split leaves no %(value)s data. Change the test share, or split in "
+                "the other way."
+            )
+            % {"value": "training" if training.empty else "test"}
         )
     return Split(training, test, int(is_held.sum()) - len(test), find_leakage(training, test))
 

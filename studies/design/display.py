@@ -6,10 +6,17 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from studies.errors import InputError
+from studies.translatable import gettext as _
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# A Chinese input method types full-width signs, and 《 and 》 on the keys for < and >.
+ASCII_SIGNS = str.maketrans("＝！＜＞《》", "=!<><>") | str.maketrans(
+    {"≤": "<=", "≥": ">=", "≠": "!="}
+)
+SIGN = "[=＝!！<＜《>＞》][=＝]|[=＝<＜《>＞》≤≥≠]"
 COMPARISON = re.compile(
-    r'\s*(\w+)\s*(==|!=|<=|>=|=|<|>)\s*(?:["“]([^"”]*)["”]|([^\s"“]+))(?:\s+(and|or)\s|\s*\Z)',
+    rf'\s*(\w+)\s*({SIGN})\s*(?:["“”＂]([^"”＂]*)["”＂]|([^\s"“”＂]+))'
+    r"(?:\s+(and|or|且|或)\s|\s*\Z)",
     re.IGNORECASE,
 )
 
@@ -55,15 +62,22 @@ def parse_condition(text: str) -> list[list[Comparison]]:
         match = COMPARISON.match(text, at)
         if not match:
             raise InputError(
-                f'Cannot read "{text[at:]}". Write a question\'s key, a sign (=, !=, <, <=, >, >=) '
-                "and a value. Put a value with spaces in double quotes."
+                _(
+                    'Cannot read "%(text)s". Write a question\'s key, a sign (=, !=, <, '
+                    "<=, >, >=) and a value. Put a value with spaces in double quotes."
+                )
+                % {"text": text[at:]}
             )
         key, sign, quoted, bare, joiner = match.groups()
+        sign = sign.translate(ASCII_SIGNS)
         comparison = Comparison(key, sign, bare or quoted)
         if sign in ORDERINGS and as_number(comparison.value) is None:
-            raise InputError(f'{sign} needs a number, and "{comparison.value}" is not one.')
+            raise InputError(
+                _('%(sign)s needs a number, and "%(value)s" is not one.')
+                % {"sign": sign, "value": comparison.value}
+            )
         alternatives[-1].append(comparison)
-        if joiner and joiner.lower() == "or":
+        if joiner and joiner.lower() in ("or", "或"):
             alternatives.append([])
         at = match.end()
     return alternatives
@@ -81,7 +95,7 @@ def passes(accepted: Sequence[str], given: Given) -> bool:
     """Whether an answer is one of the accepted ones, or inside all bounds such as `>= 18`."""
     bounds, values = [], []
     for line in accepted:
-        bound = re.fullmatch(r"(<=|>=|<|>)\s*(-?[\d.]+)", line)
+        bound = re.fullmatch(r"(<=|>=|<|>)\s*(-?[\d.]+)", line.translate(ASCII_SIGNS))
         if bound:
             bounds.append(Comparison("", bound[1], bound[2]).holds(given))
         else:

@@ -8,6 +8,7 @@ from statistics import fmean
 from studies.errors import InputError
 from studies.formats.tables import plain, require_column
 from studies.formats.text import quoted
+from studies.translatable import gettext as _
 
 # The values that are not empty in each column, from the first records.
 Sample = dict[str, list[str]]
@@ -59,14 +60,18 @@ class ColumnMapping:
     def describe(self) -> str:
         """One sentence that lets a researcher check the guess."""
         roles = {
-            "title": [self.title],
-            "text": self.text,
-            "picture": [self.image],
-            "details": self.fields,
+            _("title"): [self.title],
+            _("text"): self.text,
+            _("picture"): [self.image],
+            _("details"): self.fields,
         }
-        parts = [f"Id from {quoted(self.key)}" if self.key else "Documents numbered from 1"]
+        parts = [
+            _("Id from %(key)s") % {"key": quoted(self.key)}
+            if self.key
+            else _("Documents numbered from 1")
+        ]
         parts += [
-            f"{role} from {', '.join(map(quoted, names))}"
+            _("%(role)s from %(names)s") % {"role": role, "names": ", ".join(map(quoted, names))}
             for role, names in roles.items()
             if any(names)
         ]
@@ -112,8 +117,11 @@ def complete_mapping(
     text = list(map(take, _text(free, bool(title)))) if text is None else given.text
     if not title and not text:
         raise InputError(
-            f"{source}: no column holds a title or text to search. Name one. "
-            f"The columns are {', '.join(map(quoted, list(sample)[:30]))}."
+            _(
+                "%(source)s: no column holds a title or text to search. Name one. The "
+                "columns are %(names)s."
+            )
+            % {"source": source, "names": ", ".join(map(quoted, list(sample)[:30]))}
         )
     fields = [n for n, values in free.items() if plain(n) in FIELD_NAMES or not _is_long(values)]
     return ColumnMapping(key, title, tuple(text), image, tuple(fields))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from studies.formats.text import line_error, quoted
+from studies.translatable import gettext as _
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
 POINT_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)"
@@ -20,14 +21,19 @@ def refuse(frame: pd.DataFrame, column: str, bad: pd.Series, problem: str) -> No
     if bad.any():
         line = int(bad.idxmax())
         value = frame.at[line, column]
-        cell = f"{quoted(value)} in" if value else "the empty cell in"
-        raise line_error(frame.attrs["name"], line, f"{cell} column {quoted(column)} {problem}")
+        cell = _("%(value)s in") % {"value": quoted(value)} if value else _("the empty cell in")
+        raise line_error(
+            frame.attrs["name"],
+            line,
+            _("%(cell)s column %(column)s %(problem)s")
+            % {"cell": cell, "column": quoted(column), "problem": problem},
+        )
 
 
 def _present(frame: pd.DataFrame, column: str, required: bool) -> pd.Series:
     missing = frame[column].str.lower().isin(MISSING)
     if required:
-        refuse(frame, column, missing, "gives no value. Fill it in, or remove the row.")
+        refuse(frame, column, missing, _("gives no value. Fill it in, or remove the row."))
     return frame[column][~missing]
 
 
@@ -42,11 +48,11 @@ def to_numbers(frame: pd.DataFrame, column: str, *, required: bool = False) -> p
     text = text.mask(unusual, text[unusual].map(_plain_digits).astype("str"))
     point = text.str.fullmatch(POINT_NUMBER + EXPONENT)
     comma = text.str.fullmatch(COMMA_NUMBER + EXPONENT)
-    refuse(frame, column, ~point & ~comma, "is not a number. Write one such as 4.5.")
+    refuse(frame, column, ~point & ~comma, _("is not a number. Write one such as 4.5."))
     if _has_decimal_commas(frame, column, text, point, comma):
         text = text.str.replace(".", "").str.replace(",", ".")
     numbers = text.str.replace(",", "").astype("float64")
-    refuse(frame, column, np.isinf(numbers), "is too large a number. Correct it.")
+    refuse(frame, column, np.isinf(numbers), _("is too large a number. Correct it."))
     return numbers.reindex(frame.index)
 
 
@@ -55,7 +61,9 @@ def _has_decimal_commas(
 ) -> bool:
     """`point` and `comma` say which cells can be read with that decimal mark."""
     if not comma.all():
-        problem = "has a decimal comma, but other rows have decimal points. Use one or the other."
+        problem = _(
+            "has a decimal comma, but other rows have decimal points. Use one or the other."
+        )
         refuse(frame, column, ~point, problem)
         return False
     if not point.all():
@@ -66,8 +74,10 @@ def _has_decimal_commas(
         frame,
         column,
         text.str.contains("." if semicolons else ",", regex=False),
-        "could have a decimal mark or a thousands separator. Remove thousands separators, "
-        "or add a 0 after the decimals.",
+        _(
+            "could have a decimal mark or a thousands separator. Remove thousands "
+            "separators, or add a 0 after the decimals."
+        ),
     )
     return semicolons
 
@@ -79,12 +89,12 @@ def to_times(frame: pd.DataFrame, column: str, *, required: bool = False) -> pd.
     if not compact_dates and text.str.fullmatch(r"[0-9., ]+").all() and not _dated(text).any():
         numbers = to_numbers(frame, column).dropna()
         if numbers.between(20_000, 80_000).all():
-            problem = "could be a spreadsheet's day number, or seconds. Write it as 2024-03-31."
+            problem = _("could be a spreadsheet's day number, or seconds. Write it as 2024-03-31.")
             refuse(frame, column, numbers > 0, problem)
         times = _unix_times(numbers)
     else:
         times = _written_times(frame, column, text)
-    refuse(frame, column, times.isna(), "is not a time. Write it as 2024-03-31 14:05:00.")
+    refuse(frame, column, times.isna(), _("is not a time. Write it as 2024-03-31 14:05:00."))
     return times.dt.as_unit("us").reindex(frame.index)
 
 
@@ -104,11 +114,13 @@ def _written_times(frame: pd.DataFrame, column: str, text: pd.Series) -> pd.Seri
     parts = text[text.str.match(DAY_AND_MONTH)].str.extract(DAY_AND_MONTH).astype(int)
     day_first, month_first = parts[0] > 12, parts[1] > 12
     if day_first.any():
-        problem = "has the month first, but other rows have the day first. Write it as 2024-03-31."
+        problem = _(
+            "has the month first, but other rows have the day first. Write it as 2024-03-31."
+        )
         refuse(frame, column, month_first, problem)
         text = text.str.replace(DAY_AND_MONTH, r"\2/\1/\3", regex=True)
     elif not month_first.any():
-        problem = "could have the day or the month first. Write dates as 2024-03-31."
+        problem = _("could have the day or the month first. Write dates as 2024-03-31.")
         refuse(frame, column, parts[0] != parts[1], problem)
     text = text.str.replace(DAY_AND_MONTH, r"\1/\2/\3", regex=True)
     text = text.str.replace(r"^([0-9]{4})年([0-9]+)月([0-9]+)日", r"\1-\2-\3", regex=True)

@@ -17,6 +17,7 @@ from studies.formats.records import Record, read_records, texts
 from studies.formats.rows import is_workbook, is_zip
 from studies.formats.tables import plain
 from studies.formats.text import quoted
+from studies.translatable import gettext
 
 SAMPLE_RECORDS = 1_000
 PREVIEW_ROWS = 5
@@ -82,10 +83,17 @@ def read_documents(
                 seen.execute("INSERT INTO ids VALUES (?, ?, ?)", (key, record.source, record.line))
             except sqlite3.IntegrityError:
                 _, source, line = seen.execute("SELECT * FROM ids WHERE id = ?", (key,)).fetchone()
-                place = f"on line {line}" if source == record.source else f"by {source}"
+                place = (
+                    gettext("on line %(line)s") % {"line": line}
+                    if source == record.source
+                    else gettext("by %(source)s") % {"source": source}
+                )
                 raise record.error(
-                    f"the id {quoted(key)} is already used {place}. Remove one of the two, or "
-                    "choose another id column."
+                    gettext(
+                        "the id %(key)s is already used %(place)s. Remove one of the two, "
+                        "or choose another id column."
+                    )
+                    % {"key": quoted(key), "place": place}
                 ) from None
             yield _document(key, record.values, mapping, not_fields)
 
@@ -117,13 +125,19 @@ def _sample(records: Iterator[Record], source: str) -> tuple[list[Record], Sampl
             sample.setdefault(column, []).extend([text] if text else [])
             size += len(text)
         if len(sample) > limits.COLUMNS:
-            raise record.error(f"there are more than {limits.COLUMNS:,} columns, the limit.")
+            raise record.error(
+                gettext("there are more than %(limit)s columns, the limit.")
+                % {"limit": f"{limits.COLUMNS:,}"}
+            )
         if len(first) == SAMPLE_RECORDS or size > limits.RECORD_CHARACTERS:
             break
     if not first:
         raise InputError(
-            f"{source}: there are no documents in it. Expected JSON Lines, a table with a "
-            "header, TREC XML, .I/.W records, or text, Markdown or HTML files."
+            gettext(
+                "%(source)s: there are no documents in it. Expected JSON Lines, a table "
+                "with a header, TREC XML, .I/.W records, or text, Markdown or HTML files."
+            )
+            % {"source": source}
         )
     return first, sample
 
@@ -131,11 +145,17 @@ def _sample(records: Iterator[Record], source: str) -> tuple[list[Record], Sampl
 def _key(record: Record, column: str) -> str:
     keys = texts(record.values.get(column))
     if len(keys) != 1:
-        raise record.error(f"expected one id in {quoted(column)}, and found {len(keys)}. Give one.")
+        raise record.error(
+            gettext("expected one id in %(column)s, and found %(count)s. Give one.")
+            % {"column": quoted(column), "count": len(keys)}
+        )
     if len(keys[0]) > limits.KEY_CHARACTERS or "\n" in keys[0]:
         raise record.error(
-            f"the id {quoted(keys[0])} is longer than one line of {limits.KEY_CHARACTERS} "
-            "characters. Shorten it, or choose another id column."
+            gettext(
+                "the id %(key)s is longer than one line of %(limit)s characters. Shorten "
+                "it, or choose another id column."
+            )
+            % {"key": quoted(keys[0]), "limit": limits.KEY_CHARACTERS}
         )
     return keys[0]
 

@@ -18,6 +18,7 @@ from studies.formats.records import Record, read_records
 from studies.formats.rows import ZIP_FAULTS, open_zip
 from studies.formats.text import decode
 from studies.formats.yaml_files import load_yaml
+from studies.translatable import gettext as _
 
 MARKDOWN = {".md", ".markdown"}
 HTML = {".html", ".htm", ".xhtml"}
@@ -73,8 +74,12 @@ def _records(
         return
     if others := data + [name for name in names if _suffix(name) in UNREADABLE]:
         raise InputError(
-            f"{source}: {others[0]} is not a text, Markdown or HTML page ({len(others)} such "
-            "files in all). Convert or remove them, or import one collection file by itself."
+            _(
+                "%(source)s: %(other)s is not a text, Markdown or HTML page (%(count)s "
+                "such files in all). Convert or remove them, or import one collection "
+                "file by itself."
+            )
+            % {"source": source, "other": others[0], "count": len(others)}
         )
     # Zipping a folder puts its name before every path, and ids should not depend on that.
     shared = len({page.parts[0] for page in pages}) == 1 and len(pages[0].parts) > 1
@@ -84,7 +89,10 @@ def _records(
         place = f"{source}/{name}"
         if len(content) > limits.RECORD_CHARACTERS:
             limit = limits.RECORD_CHARACTERS // limits.MB
-            raise InputError(f"{place}: larger than the limit of {limit} MB a page. Split it.")
+            raise InputError(
+                _("%(place)s: larger than the limit of %(limit)s MB a page. Split it.")
+                % {"place": place, "limit": limit}
+            )
         key = "/".join(name.parts[shared:]).removesuffix(name.suffix if _suffix(name) else "")
         values = _page(decode(content, place, encoding), name, place)
         yield Record(place, 1, {**values, "id": "_".join(key.split())})
@@ -101,8 +109,11 @@ def _opened(member: Member, source: str) -> Iterator[IO[bytes]]:
             yield file
     except ZIP_FAULTS:
         raise InputError(
-            f"{source}: {member.name} is damaged, locked or unreadable. Copy it again, "
-            "with no password."
+            _(
+                "%(source)s: %(name)s is damaged, locked or unreadable. Copy it again, "
+                "with no password."
+            )
+            % {"source": source, "name": member.name}
         ) from None
 
 

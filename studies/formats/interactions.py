@@ -7,6 +7,7 @@ import pandas as pd
 from studies.errors import InputError
 from studies.formats.columns import refuse, to_numbers, to_times
 from studies.formats.tables import match_column, open_table, require_column
+from studies.translatable import gettext as _
 
 NAMES = {
     "user": (
@@ -43,16 +44,24 @@ def read_interactions(
 
     frame = table.frame()
     if frame.empty:
-        raise InputError(f"{table.name}: there are no rows under the header. Add interactions.")
+        raise InputError(
+            _("%(name)s: there are no rows under the header. Add interactions.")
+            % {"name": table.name}
+        )
     if "date" in map(str.lower, frame.columns) and used.get("time", "").lower() == "time":
         day, clock = require_column(frame.columns, ["date"], table.name), frame[used["time"]]
         frame[used["time"]] = clock.mask(clock.str.match(r"\d\d?:"), frame[day] + " " + clock)
     interactions = pd.DataFrame({role: frame[used[role]] for role in ("user", "item")})
     for role in ("user", "item"):
-        refuse(frame, used[role], interactions[role] == "", f"names no {role}. Remove the row.")
+        refuse(
+            frame,
+            used[role],
+            interactions[role] == "",
+            _("names no %(role)s. Remove the row.") % {"role": role},
+        )
     if "rating" in used:
         interactions["rating"] = to_numbers(frame, used["rating"], required=True)
-        problem = "is too large for a rating. If these are times, name the column `time`."
+        problem = _("is too large for a rating. If these are times, name the column `time`.")
         refuse(frame, used["rating"], interactions["rating"] > 1e8, problem)
     if "time" in used:
         interactions["time"] = to_times(frame, used["time"], required=True)

@@ -16,13 +16,17 @@ from studies.formats.pairs import Pairs, ranking_order
 from studies.formats.tables import plain
 from studies.formats.text import quoted
 from studies.formats.trec_lines import Block, read_pairs
+from studies.translatable import gettext, gettext_noop
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LAYOUTS = {3: ["query", "document", "grade"], 4: ["query", "subtopic", "document", "grade"]}
-EXPECTED = {3: "Expected: query, document, grade.", 4: "Expected: query, 0, document, grade."}
-SWAPPED = "This looks like a run: give the judgements first and the runs after them."
+EXPECTED = {
+    3: gettext_noop("Expected: query, document, grade."),
+    4: gettext_noop("Expected: query, 0, document, grade."),
+}
+SWAPPED = gettext_noop("This looks like a run: give the judgements first and the runs after them.")
 LARGEST_GRADE = 1e8
 SUBTOPIC = ("subtopic", "subtopic_id", "aspect", "intent", "iteration")
 GRADE = ("relevance", "grade", "rel", "label", "judgement", "judgment", "relevant", "rating")
@@ -64,13 +68,18 @@ def read_judgements(
     for row in np.flatnonzero(np.abs(pairs.values) > LARGEST_GRADE)[:1]:
         raise pairs.error(
             row,
-            f"{pairs.values[row]:.0f} is too large for a grade. If it is a time, add a header "
-            "that names the columns, such as user, item, rating, time.",
+            gettext(
+                "%(value)s is too large for a grade. If it is a time, add a header that "
+                "names the columns, such as user, item, rating, time."
+            )
+            % {"value": f"{pairs.values[row]:.0f}"},
         )
     by_subtopic: list[dict[str, float]] = []
     if subtopics:
         pairs, by_subtopic = _merge_subtopics(pairs, labels)
-    advice = "Keep one. Judgements by subtopic are read as such when alpha_nDCG is asked for."
+    advice = gettext(
+        "Keep one. Judgements by subtopic are read as such when alpha_nDCG is asked for."
+    )
     # By id alone, which is how the ideal list of α-nDCG breaks its ties.
     order = ranking_order(replace(pairs, values=np.zeros(len(pairs))), advice)
     by_subtopic = [by_subtopic[row] for row in order] if subtopics else []
@@ -85,12 +94,16 @@ def _from_lines(path: Path, encoding: str | None, subtopics: bool) -> tuple[Pair
         nonlocal width
         width = width or (3 if np.median(block.widths) == 3 else 4)
         for row in np.flatnonzero(block.widths != width)[:1]:
-            hint = f" {SWAPPED}" if np.median(block.widths) >= 6 else ""
-            problem = f"these judgements need {width} fields, but this line has {block.widths[row]}"
-            raise block.error(row, f"{problem}. {EXPECTED[width]}{hint}")
+            hint = f" {gettext(SWAPPED)}" if np.median(block.widths) >= 6 else ""
+            problem = gettext(
+                "these judgements need %(width)s fields, but this line has %(other_width)s"
+            ) % {"width": width, "other_width": block.widths[row]}
+            raise block.error(row, f"{problem}. {gettext(EXPECTED[width])}{hint}")
         if subtopics and width == 4:
             labels.extend(block.field(1).to_pylist())
-        return block.field(width - 2), block.numbers(width - 1, "grade", EXPECTED[width])
+        return block.field(width - 2), block.numbers(
+            width - 1, gettext("grade"), gettext(EXPECTED[width])
+        )
 
     return read_pairs(path, encoding, parse), labels
 
@@ -105,7 +118,10 @@ def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str
     name = frame.attrs["name"]
     grade = tables.optional_column(frame, *GRADE)
     if not grade and (ranked := tables.optional_column(frame, "rank", *tables.PREDICTION)):
-        raise InputError(f"{name}: there is a column {quoted(ranked)} and no grade. {SWAPPED}")
+        raise InputError(
+            gettext("%(name)s: there is a column %(ranked)s and no grade. %(swapped)s")
+            % {"name": name, "ranked": quoted(ranked), "swapped": gettext(SWAPPED)}
+        )
     grade = grade or tables.optional_column(frame, *tables.column_names("rating"))
     time = tables.optional_column(frame, *tables.column_names("time"))
     if time and not grade:
@@ -116,15 +132,25 @@ def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str
     # BEIR calls its whole-number grades "score", and so does a run its scores.
     if grade and plain(grade) == "score":
         for row in np.flatnonzero(grades % 0.5)[:1]:
-            problem = f"the score {grades[row]:g} is not a usual grade. {SWAPPED}"
-            raise pairs.error(row, f'{problem} If it is a grade, name the column "relevance".')
+            problem = gettext("the score %(grade)s is not a usual grade. %(swapped)s") % {
+                "grade": f"{grades[row]:g}",
+                "swapped": gettext(SWAPPED),
+            }
+            raise pairs.error(
+                row,
+                gettext('%(problem)s If it is a grade, name the column "relevance".')
+                % {"problem": problem},
+            )
     subtopic = tables.optional_column(frame, *SUBTOPIC)
     # Any other column may be a grade under a name that we do not know.
     if not grade and len(frame.columns) > 2 + bool(subtopic) + bool(time):
         raise InputError(
-            f"{name}: none of the columns {', '.join(map(quoted, frame.columns[:30]))} is known "
-            'to hold grades. Name it "relevance" or "rating". If every row is relevant, keep '
-            "only the query and item columns."
+            gettext(
+                "%(name)s: none of the columns %(names)s is known to hold grades. Name it "
+                '"relevance" or "rating". If every row is relevant, keep only the query '
+                "and item columns."
+            )
+            % {"name": name, "names": ", ".join(map(quoted, frame.columns[:30]))}
         )
     labels = tables.id_column(frame, subtopic).tolist() if subtopics and subtopic else []
     return pairs, labels, bool(grade)
@@ -133,15 +159,25 @@ def _from_frame(frame: "pd.DataFrame", subtopics: bool) -> tuple[Pairs, list[str
 def _merge_subtopics(pairs: Pairs, labels: list[str]) -> tuple[Pairs, list[dict[str, float]]]:
     if len(set(labels)) < 2:
         raise InputError(
-            f"{pairs.name}: alpha_nDCG needs judgements for several subtopics. "
-            "Expected: query, subtopic, document, grade."
+            gettext(
+                "%(name)s: alpha_nDCG needs judgements for several subtopics. Expected: "
+                "query, subtopic, document, grade."
+            )
+            % {"name": pairs.name}
         )
     merged: dict[tuple[str, str], tuple[int, dict[str, float]]] = {}
     for row, (label, (query, item, grade)) in enumerate(zip(labels, pairs.rows(), strict=True)):
         _, grades = merged.setdefault((query, item), (row, {}))
         if label in grades:
-            problem = f"the document {quoted(item)} is judged twice for subtopic {quoted(label)}"
-            raise pairs.error(row, f"{problem} of query {quoted(query)}. Keep one.")
+            problem = gettext("the document %(item)s is judged twice for subtopic %(label)s") % {
+                "item": quoted(item),
+                "label": quoted(label),
+            }
+            raise pairs.error(
+                row,
+                gettext("%(problem)s of query %(query)s. Keep one.")
+                % {"problem": problem, "query": quoted(query)},
+            )
         grades[label] = grade
     rows, by_subtopic = zip(*merged.values(), strict=True)
     highest = np.array([max(grades.values()) for grades in by_subtopic])

@@ -20,6 +20,7 @@ from studies.formats.pairs import Pairs
 from studies.formats.rows import is_workbook
 from studies.formats.tables import SAMPLE_ROWS, find_column, match_column, open_table
 from studies.formats.text import encoding_of, line_error, open_bytes, quoted, read_lines
+from studies.translatable import gettext
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,8 +38,8 @@ def column_names(role: str) -> tuple[str, ...]:
     from studies.formats.interactions import NAMES
 
     search = {
-        "query": (*QUERY, *NAMES["user"], "session id"),
-        "item": ("item id", *DOCUMENT, *NAMES["item"], "url"),
+        "query": (*QUERY, *NAMES["user"], gettext("session id")),
+        "item": (gettext("item id"), *DOCUMENT, *NAMES["item"], "url"),
     }
     return {**NAMES, **search}[role]
 
@@ -115,7 +116,9 @@ def number_column(frame: "pd.DataFrame", column: str, required: bool = True) -> 
 
 def _refuse_empty(frame: "pd.DataFrame", column: str, empty: "pd.Series") -> None:
     if empty.any():
-        problem = f"column {quoted(column)} has no value. Fill it in, or remove the row."
+        problem = gettext("column %(column)s has no value. Fill it in, or remove the row.") % {
+            "column": quoted(column)
+        }
         raise line_error(frame.attrs["name"], int(empty.idxmax()), problem)
 
 
@@ -125,7 +128,10 @@ def frame_pairs(frame: "pd.DataFrame", values: NDArray[np.float64]) -> Pairs:
         id_column(frame, *column_names("item")), pa.large_string()
     ).combine_chunks()
     if not len(frame):
-        raise InputError(f"{frame.attrs['name']}: there are no rows below the header. Add some.")
+        raise InputError(
+            gettext("%(name)s: there are no rows below the header. Add some.")
+            % {"name": frame.attrs["name"]}
+        )
     return Pairs(frame.attrs["name"], list(queries), query, items, values, frame.index.to_numpy())
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from studies.errors import InputError
 from studies.formats.text import quoted
+from studies.translatable import gettext as _
 
 # Sorting and hashing are several times faster on batches that fit the processor's cache.
 BATCH_ROWS = 16_000
@@ -45,7 +46,7 @@ class Pairs:
         return len(self.query)
 
     def error(self, row: int, problem: str) -> InputError:
-        line = "" if self.lines is None else f", line {self.lines[row]}"
+        line = "" if self.lines is None else _(", line %(line)s") % {"line": self.lines[row]}
         return InputError(f"{self.name}{line}: {problem}")
 
     def take(self, rows: NDArray[np.integer]) -> Self:
@@ -108,9 +109,18 @@ def _refuse_repeats(batch: Pairs, advice: str) -> None:
     order = np.argsort(key, kind="stable")
     for repeat in np.flatnonzero(np.diff(key[order]) == 0)[:1]:
         first, second = order[repeat : repeat + 2]
-        earlier = "" if batch.lines is None else f", first on line {batch.lines[first]}"
+        earlier = (
+            ""
+            if batch.lines is None
+            else _(", first on line %(line)s") % {"line": batch.lines[first]}
+        )
         raise batch.error(
             second,
-            f"query {quoted(batch.queries[batch.query[first]])} has the document "
-            f"{quoted(batch.items[first].as_py())} twice{earlier}. {advice}",
+            _("query %(query)s has the document %(item)s twice%(earlier)s. %(advice)s")
+            % {
+                "query": quoted(batch.queries[batch.query[first]]),
+                "item": quoted(batch.items[first].as_py()),
+                "earlier": earlier,
+                "advice": advice,
+            },
         )

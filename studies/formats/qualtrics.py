@@ -10,6 +10,8 @@ from studies.errors import InputError
 from studies.formats.qualtrics_questions import Payload, QualtricsQuestion, mapping
 from studies.formats.questions import Conversion, Question, identifier
 from studies.formats.text import line_error, quoted
+from studies.translatable import gettext as _
+from studies.translatable import gettext_noop
 
 # Anything else that is set on a question is reported, so that a new feature is never lost unseen.
 READ_OR_HARMLESS = {
@@ -21,11 +23,11 @@ READ_OR_HARMLESS = {
 }
 FEATURES = {
     "QuestionJS": "JavaScript",
-    "Language": "translations",
-    "GradingData": "scoring",
-    "DefaultChoices": "preset answers",
-    "DynamicChoices": "carried-forward choices",
-    "InPageDisplayLogic": "in-page display logic",
+    "Language": gettext_noop("translations"),
+    "GradingData": gettext_noop("scoring"),
+    "DefaultChoices": gettext_noop("preset answers"),
+    "DynamicChoices": gettext_noop("carried-forward choices"),
+    "InPageDisplayLogic": gettext_noop("in-page display logic"),
 }
 SIGNS = {
     **dict.fromkeys(("Selected", "EqualTo"), "="),
@@ -43,13 +45,19 @@ def read_qsf(text: str, source: str) -> Conversion:
     try:
         return _Survey(json.loads(text, strict=False), source).convert()
     except json.JSONDecodeError as error:
-        problem = f"this is not valid JSON ({error.msg}). Export the survey from Qualtrics again."
+        problem = _("this is not valid JSON (%(msg)s). Export the survey from Qualtrics again.") % {
+            "msg": error.msg
+        }
         raise line_error(source, error.lineno, problem) from None
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
         # The format has no specification to validate against.
         raise InputError(
-            f"{source}: this is not laid out as a Qualtrics survey ({quoted(error)} is missing or "
-            "misplaced). In Qualtrics, choose Tools, Import/Export, Export survey."
+            _(
+                "%(source)s: this is not laid out as a Qualtrics survey (%(error)s is "
+                "missing or misplaced). In Qualtrics, choose Tools, Import/Export, Export "
+                "survey."
+            )
+            % {"source": source, "error": quoted(error)}
         ) from error
 
 
@@ -80,18 +88,26 @@ class _Survey:
                 self.block(block)
         self.note_unplaced()
         if self.waiting_text:
-            self.result.note("The closing text", f"{quoted(self.waiting_text)} was left out.")
+            self.result.note(
+                _("The closing text"),
+                _("%(waiting_text)s was left out.") % {"waiting_text": quoted(self.waiting_text)},
+            )
         if len(used) > 1:
-            self.result.note("Blocks", f"all {len(used)} now form one page.")
+            self.result.note(
+                _("Blocks"), _("all %(count)s now form one page.") % {"count": len(used)}
+            )
         if self.elements.get("QO"):
-            self.result.note("Quotas", "left out.")
+            self.result.note(_("Quotas"), _("left out."))
         options = mapping(self.elements.get("SO", [None])[0])
         for part in ("Header", "Footer", "EOSMessage", "EOSRedirectURL", "CustomStyles"):
             if options.get(part):
-                self.result.note("Survey options", f"{part} was left out.")
+                self.result.note(_("Survey options"), _("%(part)s was left out.") % {"part": part})
         if not self.result.questions and not self.result.intro:
             reasons = " ".join(self.result.notes[:3])
-            raise InputError(f"{self.source}: no question could be carried over. {reasons}".strip())
+            raise InputError(
+                _("%(source)s: no question could be carried over. %(reasons)s")
+                % {"source": self.source, "reasons": reasons}.strip()
+            )
         return self.result
 
     def flow(self, element: Payload) -> Iterator[str]:
@@ -99,29 +115,38 @@ class _Survey:
         if kind in ("Block", "Standard", "Default"):
             yield element["ID"]
         elif kind not in ("Root", "Group"):
-            inside = " Its blocks are shown to everyone, in order." if element.get("Flow") else ""
+            inside = (
+                _(" Its blocks are shown to everyone, in order.") if element.get("Flow") else ""
+            )
             self.result.note(
-                f"Survey flow, {element.get('FlowID')}", f"{kind} was left out.{inside}"
+                _("Survey flow, %(flowid)s") % {"flowid": element.get("FlowID")},
+                _("%(kind)s was left out.%(inside)s") % {"kind": kind, "inside": inside},
             )
         for child in mapping(element.get("Flow")).values():
             yield from self.flow(child)
 
     def block(self, block: Payload) -> None:
-        note = partial(self.result.note, f"Block {quoted(block.get('Description'))}")
+        note = partial(
+            self.result.note,
+            _("Block %(description)s") % {"description": quoted(block.get("Description"))},
+        )
         options = mapping(block.get("Options"))
         if str(options.get("RandomizeQuestions", "false")).lower() not in ("false", "none"):
-            note("the random order of its questions was left out.")
+            note(_("the random order of its questions was left out."))
         if options.get("Looping", "None") != "None":
-            note("loop and merge was left out: its questions are asked once.")
+            note(_("loop and merge was left out: its questions are asked once."))
         for element in mapping(block.get("BlockElements")).values():
             if element.get("Type") != "Question":
-                note("its page breaks were left out.")
+                note(_("its page breaks were left out."))
             elif payload := self.unplaced.pop(element["QuestionID"], None):
                 self.question(payload)
                 if element.get("SkipLogic"):
-                    self.result.note(_tag(payload), "its skip logic was left out.")
+                    self.result.note(_tag(payload), _("its skip logic was left out."))
             else:
-                note(f"{element['QuestionID']} is repeated, or is not in the file: left out.")
+                note(
+                    _("%(questionid)s is repeated, or is not in the file: left out.")
+                    % {"questionid": element["QuestionID"]}
+                )
 
     def note_unplaced(self) -> None:
         trash = {
@@ -131,19 +156,26 @@ class _Survey:
             for element in mapping(block.get("BlockElements")).values()
         }
         for key, payload in self.unplaced.items():
-            where = "in the trash" if key in trash else "not in the survey flow"
-            self.result.note(_tag(payload), f"left out: it is {where}.")
+            where = _("in the trash") if key in trash else _("not in the survey flow")
+            self.result.note(_tag(payload), _("left out: it is %(where)s.") % {"where": where})
 
     def question(self, payload: Payload) -> None:
         note = partial(self.result.note, _tag(payload))
         original = QualtricsQuestion(payload, note)
         for feature, value in payload.items():
             if value and feature not in READ_OR_HARMLESS:
-                note(f"left out its {FEATURES.get(feature, f'setting {feature}')}.")
+                note(
+                    _("left out its %(features)s.")
+                    % {
+                        "features": _(FEATURES[feature])
+                        if feature in FEATURES
+                        else _("setting %s") % feature
+                    }
+                )
         logic = mapping(payload.get("DisplayLogic"))
         if payload.get("QuestionType") == "DB":
             if logic:
-                note("its display logic was left out: the text is always shown.")
+                note(_("its display logic was left out: the text is always shown."))
             if self.result.questions:
                 self.waiting_text = _joined(self.waiting_text, original.text)
             else:
@@ -151,20 +183,26 @@ class _Survey:
             return
         show_if = self.condition(logic)
         if logic and not show_if:
-            note("its display logic was left out: it is always shown.")
+            note(_("its display logic was left out: it is always shown."))
         elif "!=" in show_if:
-            note(f"{show_if} holds only once that question has been answered.")
+            note(
+                _("%(show_if)s holds only once that question has been answered.")
+                % {"show_if": show_if}
+            )
         row_tags = mapping(payload.get("ChoiceDataExportTags"))
         for row, question in original.parts():
             key = str(row_tags.get(row) or f"{identifier(_tag(payload))[:40]}_{row}")
             question |= {"key": key, "show_if": show_if, "text": question["text"] or key}
             if self.waiting_text and show_if:
-                note("the text above it is now shown only when it is.")
+                note(_("the text above it is now shown only when it is."))
             question["heading"] = _joined(self.waiting_text, question.get("heading", ""))
             self.waiting_text = ""
             added = self.result.add(question)
             if added["key"] != identifier(key):
-                note(f"the name {quoted(identifier(key))} was taken, so it is {added['key']}.")
+                note(
+                    _("the name %(key)s was taken, so it is %(other_key)s.")
+                    % {"key": quoted(identifier(key)), "other_key": added["key"]}
+                )
             self.added[payload["QuestionID"], row] = added, original
 
     def condition(self, logic: Payload) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from studies.formats.html_text import title_and_text
 from studies.formats.questions import NOT_APPLICABLE, Question
 from studies.formats.text import quoted
+from studies.translatable import gettext
 
 Payload = dict[str, Any]
 # What becomes of a question: each part is named by the id of its row, or "" if it has no rows.
@@ -50,9 +51,11 @@ class QualtricsQuestion:
     def plain(self, html: Any) -> str:
         html = "" if html is None else str(html)
         if MEDIA.search(html):
-            self.note("a picture, a recording or a link's address was left out.")
+            self.note(gettext("a picture, a recording or a link's address was left out."))
         if "${" in html:
-            self.note("piped text, such as ${q://…}, is shown as it is written. Reword it.")
+            self.note(
+                gettext("piped text, such as ${q://…}, is shown as it is written. Reword it.")
+            )
         return title_and_text(html)[1].replace("\0", "")
 
     def entries(self, name: str) -> dict[str, Payload]:
@@ -79,31 +82,42 @@ class QualtricsQuestion:
         }
         kind = self.payload.get("QuestionType")
         if kind not in readers:
-            self.note(f"left out: there is no question like the Qualtrics type {quoted(kind)}.")
+            self.note(
+                gettext("left out: there is no question like the Qualtrics type %(kind)s.")
+                % {"kind": quoted(kind)}
+            )
             return
         required = is_on(self.validation.get("ForceResponse"))
         for row, question in readers[kind]():
             if "choices" in question and len(question["choices"]) < 2:
-                self.note("left out where it has fewer than two choices.")
+                self.note(gettext("left out where it has fewer than two choices."))
             else:
                 yield row, {**question, "required": required}
         self.note_unkept_settings()
 
     def note_unkept_settings(self) -> None:
         if self.validation.get("ForceResponse") == "RequestResponse":
-            self.note("the reminder to answer was left out: the question is optional.")
+            self.note(gettext("the reminder to answer was left out: the question is optional."))
         if (rule := self.validation.get("Type") or "None") != "None" and not self.is_number():
-            self.note(f"its validation ({rule}) was left out.")
+            self.note(gettext("its validation (%(rule)s) was left out.") % {"rule": rule})
         if self.shuffled != "None" and not self.shuffles_choices():
-            self.note(f"its randomisation ({self.shuffled}) was left out.")
+            self.note(
+                gettext("its randomisation (%(shuffled)s) was left out.")
+                % {"shuffled": self.shuffled}
+            )
         for entry in [*self.entries("Choice").values(), *self.entries("Answer").values()]:
             label = quoted(self.plain(entry.get("Display")))
             if is_on(entry.get("ExclusiveAnswer")):
-                self.note(f"{label} no longer excludes the other choices.")
+                self.note(
+                    gettext("%(label)s no longer excludes the other choices.") % {"label": label}
+                )
             if entry.get("DisplayLogic"):
-                self.note(f"the display logic of {label} was left out: it is always shown.")
+                self.note(
+                    gettext("the display logic of %(label)s was left out: it is always shown.")
+                    % {"label": label}
+                )
             if entry.get("Image"):
-                self.note(f"the picture of {label} was left out.")
+                self.note(gettext("the picture of %(label)s was left out.") % {"label": label})
 
     def shuffles_choices(self) -> bool:
         return self.shuffled == "All" and self.payload["QuestionType"] in ("MC", "RO")
@@ -118,13 +132,19 @@ class QualtricsQuestion:
     def note_text_boxes(self, keys: list[str]) -> None:
         labels = self.labels("Choice")
         for key in keys:
-            self.note(f"the text box beside {quoted(labels[key])} was left out.")
+            self.note(
+                gettext("the text box beside %(label)s was left out.")
+                % {"label": quoted(labels[key])}
+            )
 
     def note_codes(self, keys: list[str], first: float = 1) -> None:
         codes = self.codes(keys)
         if codes != [first + step for step in range(len(keys))]:
             written = quoted(", ".join("none" if code is None else str(code) for code in codes))
-            self.note(f"its codes ({written}) were left out: choices count up from {first}.")
+            self.note(
+                gettext("its codes (%(written)s) were left out: choices count up from %(first)s.")
+                % {"written": written, "first": first}
+            )
 
     def codes(self, keys: list[str]) -> list[float | None]:
         recoded = mapping(self.payload.get("RecodeValues"))
@@ -136,13 +156,16 @@ class QualtricsQuestion:
         if selector == "NPS":
             yield "", {"kind": "likert", "text": self.text, **self.points(labels), "minimum": 0}
             if self.payload.get("ColumnLabels"):
-                self.note("the labels at the ends of its scale were left out.")
+                self.note(gettext("the labels at the ends of its scale were left out."))
             return
         kind = "multiple" if selector.startswith("M") else "single"
         kind = "ranking" if self.payload["QuestionType"] == "RO" else kind
         has_other = kind != "ranking" and len(labels) > 2 and boxes[-1:] == list(labels)[-1:]
         if has_other:
-            self.note(f'{quoted(labels.pop(boxes.pop()))} became the choice "Other".')
+            self.note(
+                gettext('%(labels)s became the choice "Other".')
+                % {"labels": quoted(labels.pop(boxes.pop()))}
+            )
         self.note_text_boxes(boxes)
         if self.payload.get("RecodeValues"):
             self.note_codes(list(labels))
@@ -173,7 +196,10 @@ class QualtricsQuestion:
         keys, missing = [], self.coded_as_missing(list(labels))
         for key, label in labels.items():
             if analysed.get(key) == "No" or key in missing or NOT_APPLICABLE.fullmatch(label):
-                self.note(f'{quoted(label)} became "not applicable", which is not scored.')
+                self.note(
+                    gettext('%(label)s became "not applicable", which is not scored.')
+                    % {"label": quoted(label)}
+                )
             else:
                 keys.append(key)
         codes = self.codes(keys)
@@ -199,7 +225,7 @@ class QualtricsQuestion:
         selector = self.payload.get("Selector")
         shape: Question
         if selector == "TE":
-            self.note("each cell of the grid became a question of its own.")
+            self.note(gettext("each cell of the grid became a question of its own."))
             for row, question in self.rows(lambda _: {"kind": self.text_kind()}):
                 for position, (column, label) in enumerate(columns.items()):
                     cell = {"text": f"{question['text'].rstrip(':')}: {label}"}
@@ -209,11 +235,14 @@ class QualtricsQuestion:
             self.note_codes(list(columns))
             shape = {"kind": "differential", "minimum": 1, "maximum": len(columns)}
             if any(not label.isdigit() for label in columns.values()):
-                self.note("the labels between its poles were left out.")
+                self.note(gettext("the labels between its poles were left out."))
             yield from self.rows(lambda label: shape | _poles(label))
             return
         if selector not in ("Likert", "DL"):
-            self.note(f"left out: there is no matrix like the Qualtrics type {quoted(selector)}.")
+            self.note(
+                gettext("left out: there is no matrix like the Qualtrics type %(selector)s.")
+                % {"selector": quoted(selector)}
+            )
             return
         if self.payload.get("SubSelector") == "MultipleAnswer":
             self.note_codes(list(columns))
@@ -221,11 +250,11 @@ class QualtricsQuestion:
         else:
             shape = {"kind": "likert", **self.points(columns)}
         if self.payload.get("SubSelector") == "DND":
-            self.note("drag and drop became a matrix with one answer a row.")
+            self.note(gettext("drag and drop became a matrix with one answer a row."))
         yield from self.rows(lambda _: shape)
 
     def side_by_side(self) -> Parts:
-        self.note("its side-by-side columns now follow one another.")
+        self.note(gettext("its side-by-side columns now follow one another."))
         self.note_text_boxes(self.text_boxes())
         rows = {name: self.payload.get(name) for name in ("Choices", "ChoiceOrder")}
         for column, payload in mapping(self.payload.get("AdditionalQuestions")).items():
@@ -244,7 +273,7 @@ class QualtricsQuestion:
             low, high = _number(bounds.get("Min")), _number(bounds.get("Max"))
             shape = {"kind": "number", "minimum": low, "maximum": high}
             if _number(bounds.get("NumDecimals")) is not None:
-                self.note("its limit on decimals was left out.")
+                self.note(gettext("its limit on decimals was left out."))
         if self.payload.get("Selector") != "FORM":
             yield "", {"text": self.text, **shape}
             return
@@ -263,16 +292,16 @@ class QualtricsQuestion:
             "allow_not_applicable": is_on(settings.get("NotApplicable")),
         }
         if self.payload.get("Selector") == "STAR":
-            self.note("its stars became a slider.")
+            self.note(gettext("its stars became a slider."))
             shape |= {"minimum": 0, "maximum": _number(settings.get("StarCount")) or 5}
         if len(labels) > 1:
             shape |= {"low_label": labels[0], "high_label": labels[-1]}
         if len(labels) not in (0, 2):
-            self.note("the labels between its ends were left out.")
+            self.note(gettext("the labels between its ends were left out."))
         if is_on(settings.get("CustomStart")) or is_on(settings.get("SnapToGrid")):
-            self.note("its starting position or grid was left out.")
+            self.note(gettext("its starting position or grid was left out."))
         if _number(settings.get("NumDecimals")):
-            self.note("its decimals were left out: the slider moves in whole steps.")
+            self.note(gettext("its decimals were left out: the slider moves in whole steps."))
         rows = self.entries("Choice")
         if len(rows) == 1 and not self.plain(next(iter(rows.values())).get("Display")):
             yield next(iter(rows)), {"text": self.text, **shape}

@@ -22,6 +22,7 @@ from studies.formats.questions import (
 from studies.formats.rows import is_workbook, workbook_sheets
 from studies.formats.tables import Table, match_column, open_table, plain, require_column
 from studies.formats.text import line_error, quoted, read_text
+from studies.translatable import gettext
 
 AGREEMENT = (
     "Strongly disagree",
@@ -81,7 +82,10 @@ def read_questionnaire(path: Path, *, encoding: str | None = None) -> Conversion
     expect = [name for names in COLUMN_NAMES.values() for name in names]
     conversion = _from_table(open_table(path, encoding=encoding, expect=expect), name)
     if not text and len(sheets := [sheet for sheet, _ in workbook_sheets(path)]) > 1:
-        conversion.note(path.name, f"only one of its sheets was read ({', '.join(sheets)}).")
+        conversion.note(
+            path.name,
+            gettext("only one of its sheets was read (%(names)s).") % {"names": ", ".join(sheets)},
+        )
     return conversion
 
 
@@ -106,11 +110,15 @@ def questions_from_lines(
         if kind == "differential":
             poles = [pole.strip() for pole in re.split(r"\||\t+|\s[-–—/]\s", wording)]
             if len(poles) != 2 or not all(poles):
-                raise line_error(name, line, "expected two opposites, such as: slow | fast")
+                raise line_error(
+                    name, line, gettext("expected two opposites, such as: slow | fast")
+                )
             question |= {"text": " – ".join(poles), "low_label": poles[0], "high_label": poles[1]}
         _add(conversion, question, line)
     if not conversion.questions:
-        raise InputError(f"{name}: there are no questions. Give one a line.")
+        raise InputError(
+            gettext("%(name)s: there are no questions. Give one a line.") % {"name": name}
+        )
     return conversion
 
 
@@ -118,7 +126,8 @@ def _items(text: str, conversion: Conversion) -> list[tuple[int, str]]:
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     if len(lines) > 3 * limits.QUESTIONS:
         raise InputError(
-            f"{conversion.name}: more than the limit of {limits.QUESTIONS:,} questions."
+            gettext("%(name)s: more than the limit of %(limit)s questions.")
+            % {"name": conversion.name, "limit": f"{limits.QUESTIONS:,}"}
         )
     is_list = sum(bool(LIST_MARK.match(line)) for _, line in lines) * 3 > len(lines)
     items: list[tuple[int, str]] = []
@@ -129,10 +138,16 @@ def _items(text: str, conversion: Conversion) -> list[tuple[int, str]]:
         elif items:
             # Text copied from a paper breaks wherever its column did.
             items[-1] = (items[-1][0], f"{items[-1][1]} {line}")
-            conversion.note(f"Line {number}", "has no number, so it was joined to the item above.")
+            conversion.note(
+                gettext("Line %(number)s") % {"number": number},
+                gettext("has no number, so it was joined to the item above."),
+            )
         else:
             conversion.intro = f"{conversion.intro}\n{line}".strip()
-            conversion.note(f"Line {number}", "has no number, so it became the introduction.")
+            conversion.note(
+                gettext("Line %(number)s") % {"number": number},
+                gettext("has no number, so it became the introduction."),
+            )
     return items
 
 
@@ -143,26 +158,36 @@ def _add(conversion: Conversion, question: Question, line: int) -> Question:
         if not choices:
             choices = _implied_points(conversion, question, line)
         elif NOT_APPLICABLE.fullmatch(choices[-1]):
-            conversion.note(quoted(choices[-1]), 'became "not applicable", which is not scored.')
+            conversion.note(
+                quoted(choices[-1]), gettext('became "not applicable", which is not scored.')
+            )
             choices, question["allow_not_applicable"] = choices[:-1], True
         top = question.pop("maximum", None)
         if top is not None and top != question.get("minimum", 1) + len(choices) - 1:
-            problem = f"{len(choices)} choices do not end at the maximum, {top}. Correct either."
+            problem = gettext(
+                "%(count)s choices do not end at the maximum, %(top)s. Correct either."
+            ) % {"count": len(choices), "top": top}
             raise line_error(conversion.name, line, problem)
         question["choices"] = choices
     if question["kind"] in WITH_CHOICES and len(choices) < 2:
-        problem = "this kind of question needs two or more choices. Write them as: Yes | No"
+        problem = gettext(
+            "this kind of question needs two or more choices. Write them as: Yes | No"
+        )
         raise line_error(conversion.name, line, problem)
     return conversion.add(question)
 
 
 def _implied_points(conversion: Conversion, question: Question, line: int) -> list[str]:
     if "maximum" not in question:
-        conversion.note("Likert items with no choices", "given a five-point agreement scale.")
+        conversion.note(
+            gettext("Likert items with no choices"), gettext("given a five-point agreement scale.")
+        )
         return list(AGREEMENT)
     low, high = int(question.get("minimum", 1)), int(question["maximum"])
     if not 0 < high - low <= 20:
-        raise line_error(conversion.name, line, "a Likert item has 2 to 21 points. Use a slider.")
+        raise line_error(
+            conversion.name, line, gettext("a Likert item has 2 to 21 points. Use a slider.")
+        )
     points = [str(point) for point in range(low, high + 1)]
     for end, label in ((0, "low_label"), (-1, "high_label")):
         points[end] = f"{points[end]} {question.pop(label, '')}".strip()
@@ -175,32 +200,53 @@ def _from_table(table: Table, name: str) -> Conversion:
     require_column(table.columns, COLUMN_NAMES["text"], table.name)
     frame = table.frame()
     if frame.empty:
-        raise InputError(f"{table.name}: there are no questions under the header. Add one a row.")
+        raise InputError(
+            gettext("%(name)s: there are no questions under the header. Add one a row.")
+            % {"name": table.name}
+        )
     columns = {
         role: column
         for role, names in COLUMN_NAMES.items()
         if (column := match_column(table.columns, names, table.name))
     }
     for line, cells in table.above:
-        conversion.note(f"Line {line}", f"{quoted(' '.join(cells))} is above the header: left out.")
+        conversion.note(
+            gettext("Line %(line)s") % {"line": line},
+            gettext("%(names)s is above the header: left out.")
+            % {"names": quoted(" ".join(cells))},
+        )
     for column in table.columns:
         if column not in columns.values() and (frame[column] != "").any():
-            conversion.note(f"Column {quoted(column)}", "is not a known column: left out.")
-    refuse(frame, columns["text"], frame[columns["text"]] == "", "needs the question's wording.")
+            conversion.note(
+                gettext("Column %(column)s") % {"column": quoted(column)},
+                gettext("is not a known column: left out."),
+            )
+    refuse(
+        frame,
+        columns["text"],
+        frame[columns["text"]] == "",
+        gettext("needs the question's wording."),
+    )
     if "key" in columns:
         keys = frame[columns["key"]].map(identifier).str.casefold()
         refuse(
-            frame, columns["key"], keys.duplicated() & (keys != ""), "is used twice. Change one."
+            frame,
+            columns["key"],
+            keys.duplicated() & (keys != ""),
+            gettext("is used twice. Change one."),
         )
     values = {role: _values(frame, role, column) for role, column in columns.items()}
     for line in frame.index:
         question = {role: cells[line] for role, cells in values.items() if line in cells}
         if "kind" not in question:
-            conversion.note("Rows with no kind", "read as Likert items.")
+            conversion.note(gettext("Rows with no kind"), gettext("read as Likert items."))
         added = _add(conversion, {"kind": "likert", **question}, line)
         for role in ("key", "scale", "subscale"):
             if role in question and (written := frame.at[line, columns[role]]) != added.get(role):
-                conversion.note(quoted(written), f"became {quoted(added.get(role, ''))}.")
+                conversion.note(
+                    quoted(written),
+                    gettext("became %(added)s.") % {"added": quoted(added.get(role, ""))},
+                )
     conversion.name = name
     return conversion
 
@@ -217,16 +263,21 @@ def _values(frame: pd.DataFrame, role: str, column: str) -> dict[int, object]:
         return cells.map(identifier).to_dict()
     words: dict[str, object]
     if isinstance(DEFAULTS[role], bool):
-        words, allowed = dict.fromkeys(YES, True) | dict.fromkeys(NO, False), "yes or no"
+        words, allowed = dict.fromkeys(YES, True) | dict.fromkeys(NO, False), gettext("yes or no")
     elif role == "kind":
-        words, allowed = dict(KIND_NAMES), f"one of {', '.join(KINDS)}"
+        words, allowed = dict(KIND_NAMES), gettext("one of %(names)s") % {"names": ", ".join(KINDS)}
     elif role == "check":
         words = {"attention": "attention", "attentioncheck": "attention", "screener": "screener"}
-        allowed = "attention or screener"
+        allowed = gettext("attention or screener")
     else:
         return cells.to_dict()
     meanings = cells.map(lambda cell: words.get(cell, words.get(plain(cell))))
-    refuse(frame, column, meanings.isna(), f"is not known. Write {allowed}.")
+    refuse(
+        frame,
+        column,
+        meanings.isna(),
+        gettext("is not known. Write %(allowed)s.") % {"allowed": allowed},
+    )
     return meanings.to_dict()
 
 

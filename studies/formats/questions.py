@@ -6,6 +6,7 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.formats import limits
+from studies.translatable import gettext as _
 
 Question = dict[str, Any]
 
@@ -61,8 +62,11 @@ class Conversion:
         """Append a question under a key of its own, leaving out what is at its default."""
         if max(len(self.questions), len(question.get("choices", ()))) >= limits.QUESTIONS:
             raise InputError(
-                f"{self.name}: more than the limit of {limits.QUESTIONS:,} questions, or of "
-                "choices in one question. Split it."
+                _(
+                    "%(name)s: more than the limit of %(limit)s questions, or of choices "
+                    "in one question. Split it."
+                )
+                % {"name": self.name, "limit": f"{limits.QUESTIONS:,}"}
             )
         stem = key = identifier(question.get("key", "")) or f"q{len(self.questions) + 1}"
         copies = 1

@@ -13,6 +13,7 @@ from studies.formats import limits
 from studies.formats.rows import is_workbook
 from studies.formats.tables import open_table, plain
 from studies.formats.text import BLOCK, line_error, open_text, quoted, read_lines
+from studies.translatable import gettext as _
 
 JSON_GAP = re.compile(r"[\s,\ufeff]*")
 TREC_TAG = re.compile(r"<(doc|top)[\s>]", re.I)
@@ -101,7 +102,9 @@ class _Window:
 
     def error(self, problem: str) -> InputError:
         if len(self.text) - self.at > limits.RECORD_CHARACTERS:
-            problem += f" One record may hold at most {limits.RECORD_CHARACTERS:,} characters."
+            problem += _(" One record may hold at most %(limit)s characters.") % {
+                "limit": f"{limits.RECORD_CHARACTERS:,}"
+            }
         return line_error(self.name, self.line, problem)
 
     def next_character(self, gap: re.Pattern[str]) -> str:
@@ -126,7 +129,7 @@ def _json_records(path: Path, encoding: str | None) -> Iterator[Record]:
                 window.advance(window.at + 1)
                 continue
             if character != "{":
-                raise window.error('expected a JSON object, such as {"id": "1", "text": "…"}.')
+                raise window.error(_('expected a JSON object, such as {"id": "1", "text": "…"}.'))
             try:
                 values, end = decoder.raw_decode(window.text, window.at)
                 _check_depth(values, 0)
@@ -135,16 +138,21 @@ def _json_records(path: Path, encoding: str | None) -> Iterator[Record]:
                     continue
                 line = window.line + window.text.count("\n", window.at, error.pos)
                 raise window.error(
-                    f"the record that starts here is not valid JSON ({error.msg}: line {line}). "
-                    "Correct or remove it."
+                    _(
+                        "the record that starts here is not valid JSON (%(msg)s: line "
+                        "%(line)s). Correct or remove it."
+                    )
+                    % {"msg": error.msg, "line": line}
                 ) from None
             except RecursionError:
-                problem = f"this is nested more than {limits.NESTING} deep, the limit. Flatten it."
+                problem = _("this is nested more than %(limit)s deep, the limit. Flatten it.") % {
+                    "limit": limits.NESTING
+                }
                 raise window.error(problem) from None
             yield Record(window.name, window.line, values)
             window.advance(end)
         if in_array:
-            raise window.error("the file ends before its closing ]. It may have been cut short.")
+            raise window.error(_("the file ends before its closing ]. It may have been cut short."))
 
 
 def _check_depth(value: Any, depth: int) -> None:
@@ -183,8 +191,12 @@ def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Re
     first = TREC_TAG.search(start) or OTHER_TAG.search(start)
     if not first:
         raise InputError(
-            f"{path.name}: no <doc> or <top> element was found. Expected TREC XML, with one "
-            "for each document or topic. Put HTML pages in a folder or a zip file."
+            _(
+                "%(name)s: no <doc> or <top> element was found. Expected TREC XML, with "
+                "one for each document or topic. Put HTML pages in a folder or a zip "
+                "file."
+            )
+            % {"name": path.name}
         )
     name = first[1]
     boundary = re.compile(rf"<(/?){name}(\s[^<>]*)?>", re.I)
@@ -197,13 +209,19 @@ def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Re
                 continue
             if not opening:
                 if stream.read(1) or re.search(r"<[^>]*\Z", window.text[window.at :][-200:]):
-                    raise window.error(f"expected <{name}>. The file may have been cut short.")
+                    raise window.error(
+                        _("expected <%(name)s>. The file may have been cut short.") % {"name": name}
+                    )
                 return
             window.advance(opening.start())
             if opening[1]:
-                raise window.error(f"</{name}> has no <{name}> before it. Add one.")
+                raise window.error(
+                    _("</%(name)s> has no <%(name)s> before it. Add one.") % {"name": name}
+                )
             if not closing or not closing[1]:
-                raise window.error(f"<{name}> is never closed. Add </{name}>.")
+                raise window.error(
+                    _("<%(name)s> is never closed. Add </%(name)s>.") % {"name": name}
+                )
             values: dict[str, Any] = {
                 key.lower(): _unescaped(value.strip("\"'"))
                 for key, value in re.findall(ATTRIBUTE, (opening[2] or "")[:2000])
@@ -262,18 +280,22 @@ def _classic_records(path: Path, encoding: str | None) -> Iterator[Record]:
                 yield record()
             start, size, sections, section = number, 0, {"id": [marker["id"]]}, None
         elif marker and marker["field"] == "I":
-            raise line_error(path.name, number, "`.I` has no id. Write it as `.I 1`.")
+            raise line_error(path.name, number, _("`.I` has no id. Write it as `.I 1`."))
         elif marker:
             name = CLASSIC_FIELDS.get(marker["field"], f".{marker['field']}")
             # Cranfield repeats markers in the middle of abstracts, which then carry on.
             if name not in sections:
                 section = sections[name] = []
         elif size > limits.RECORD_CHARACTERS:
-            problem = f"the record is longer than the limit of {limits.RECORD_CHARACTERS:,} "
-            raise line_error(path.name, start, problem + "characters. Split it.")
+            problem = _("the record is longer than the limit of %(limit)s ") % {
+                "limit": f"{limits.RECORD_CHARACTERS:,}"
+            }
+            raise line_error(path.name, start, problem + _("characters. Split it."))
         elif section is not None:
             section.append(line)
         elif line.strip():
-            problem = f"{quoted(line)} is in no section. Put `.W` on a line of its own above it."
+            problem = _("%(line)s is in no section. Put `.W` on a line of its own above it.") % {
+                "line": quoted(line)
+            }
             raise line_error(path.name, number, problem)
     yield record()

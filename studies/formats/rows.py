@@ -15,6 +15,7 @@ from typing import Any
 from studies.errors import InputError
 from studies.formats import limits
 from studies.formats.text import BLOCK, line_error, open_bytes, read_lines
+from studies.translatable import gettext
 
 Row = tuple[int, list[str]]
 
@@ -52,8 +53,11 @@ def is_workbook(path: Path) -> bool:
             names = set(archive.namelist())
     if _mark(path) == XLS_MARK or names & {"mimetype", "xl/workbook.bin"}:
         raise InputError(
-            f"{path.name}: this is an xls, xlsb or ods file, another office file, or a workbook "
-            "with a password. Save it as xlsx with no password, or as CSV."
+            gettext(
+                "%(name)s: this is an xls, xlsb or ods file, another office file, or a "
+                "workbook with a password. Save it as xlsx with no password, or as CSV."
+            )
+            % {"name": path.name}
         )
     return "xl/workbook.xml" in names
 
@@ -64,14 +68,18 @@ def open_zip(path: Path) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(path)
     except ZIP_FAULTS:
         raise InputError(
-            f"{path.name}: the file is damaged, cut short or compressed twice. Save it again."
+            gettext("%(name)s: the file is damaged, cut short or compressed twice. Save it again.")
+            % {"name": path.name}
         ) from None
     limit = limits.unpacked_limit(path.stat().st_size)
     if sum(member.file_size for member in archive.infolist()) > limit:
         archive.close()
         raise InputError(
-            f"{path.name}: unpacks to more than {limit // limits.MB:,} MB, the limit for a "
-            "compressed file of its size. Split it."
+            gettext(
+                "%(name)s: unpacks to more than %(limit)s MB, the limit for a compressed "
+                "file of its size. Split it."
+            )
+            % {"name": path.name, "limit": f"{limit // limits.MB:,}"}
         )
     return archive
 
@@ -91,7 +99,10 @@ def workbook_sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
                 yield sheet.name, (row for row in rows if any(row[1]))
     except (CalamineError, *ZIP_FAULTS) as error:
         raise InputError(
-            f"{path.name}: the workbook cannot be read ({error}). Save it again as xlsx or CSV."
+            gettext(
+                "%(name)s: the workbook cannot be read (%(error)s). Save it again as xlsx or CSV."
+            )
+            % {"name": path.name, "error": error}
         ) from None
 
 
@@ -103,9 +114,16 @@ def _check_workbook_size(path: Path) -> None:
             cells = max((_sheet_cells(archive, name) for name in sheets), default=0)
     if size > limits.WORKBOOK_BYTES or cells > limits.SHEET_CELLS:
         raise InputError(
-            f"{path.name}: passes the limit for a workbook of {limits.WORKBOOK_BYTES // limits.MB} "
-            f"MB unpacked, or {limits.SHEET_CELLS:,} cells from A1 to a sheet's furthest value. "
-            "Remove stray cells, or save it as CSV."
+            gettext(
+                "%(name)s: passes the limit for a workbook of %(limit)s MB unpacked, or "
+                "%(other_limit)s cells from A1 to a sheet's furthest value. Remove stray "
+                "cells, or save it as CSV."
+            )
+            % {
+                "name": path.name,
+                "limit": limits.WORKBOOK_BYTES // limits.MB,
+                "other_limit": f"{limits.SHEET_CELLS:,}",
+            }
         )
 
 
@@ -161,7 +179,9 @@ def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator
     try:
         for raw in reader:
             if len(raw) > limits.COLUMNS:
-                problem = f"there are more than {limits.COLUMNS:,} columns, the limit. Remove some."
+                problem = gettext(
+                    "there are more than %(limit)s columns, the limit. Remove some."
+                ) % {"limit": f"{limits.COLUMNS:,}"}
                 raise line_error(path.name, line, problem)
             cells = list(map(str.strip, raw))
             if any(cells) and not (line == 1 and EXCEL_SEPARATOR_LINE.fullmatch(cells[0])):
@@ -171,8 +191,10 @@ def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator
         raise line_error(
             path.name,
             line,
-            "a quotation mark opens a cell but does not close at its end. Put the whole cell "
-            'in quotation marks, and double those inside it ("").',
+            gettext(
+                "a quotation mark opens a cell but does not close at its end. Put the "
+                'whole cell in quotation marks, and double those inside it ("").'
+            ),
         ) from None
 
 

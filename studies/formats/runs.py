@@ -15,13 +15,15 @@ from studies.formats import pair_tables as tables
 from studies.formats.pairs import Pairs, ranking_order
 from studies.formats.text import quoted
 from studies.formats.trec_lines import Block, read_pairs
+from studies.translatable import gettext as _
+from studies.translatable import gettext_noop
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FIELDS = ["query", "Q0", "document", "rank", "score", "name"]
 EXPECTED = f"Expected: {', '.join(FIELDS)}."
-SWAPPED = "If these are judgements, give them first and the runs after them."
+SWAPPED = gettext_noop("If these are judgements, give them first and the runs after them.")
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,34 @@ def read_run(source: tables.Source, *, name: str = "run", encoding: str | None =
         pairs, scored = _from_frame(tables.read_frame(Path(source), encoding, _unnamed_columns))
     else:
         pairs, scored = read_pairs(Path(source), encoding, _parse), True
-    order = ranking_order(pairs, "A run lists a document once for each query: remove one.")
+    order = ranking_order(pairs, _("A run lists a document once for each query: remove one."))
     return Run(**vars(replace(pairs, lines=None).take(order)), scored=scored)
 
 
 def _parse(block: Block) -> tuple[pa.Array, NDArray]:
     for row in np.flatnonzero(block.widths < len(FIELDS))[:1]:
         width = block.widths[row]
-        hint = f" {SWAPPED}" if width in (3, 4) else ""
-        raise block.error(row, f"a run has 6 fields, but this line has {width}. {EXPECTED}{hint}")
+        hint = f" {_(SWAPPED)}" if width in (3, 4) else ""
+        raise block.error(
+            row,
+            _("a run has 6 fields, but this line has %(width)s. %(expected)s%(hint)s")
+            % {"width": width, "expected": EXPECTED, "hint": hint},
+        )
     # trec_eval allows words after the name, but a space inside an id would move the score there.
     wide = np.flatnonzero(block.widths > len(FIELDS))
     for row, rank, name in zip(
         wide, block.field(3, wide).to_pylist(), block.field(5, wide).to_pylist(), strict=True
     ):
         if not tables.is_number(rank) or tables.is_number(name):
-            problem = f"a run has 6 fields, but this line has {block.widths[row]}"
-            raise block.error(row, f"{problem}. Remove any space inside an id. {EXPECTED}")
-    return block.field(2), block.numbers(4, "score", EXPECTED)
+            problem = _("a run has 6 fields, but this line has %(width)s") % {
+                "width": block.widths[row]
+            }
+            raise block.error(
+                row,
+                _("%(problem)s. Remove any space inside an id. %(expected)s")
+                % {"problem": problem, "expected": EXPECTED},
+            )
+    return block.field(2), block.numbers(4, _("score"), EXPECTED)
 
 
 def _unnamed_columns(first_row: list[str]) -> list[str] | None:
@@ -80,20 +92,29 @@ def _from_frame(frame: "pd.DataFrame") -> tuple[Pairs, bool]:
     name = frame.attrs["name"]
     system = tables.optional_column(frame, "system", "run", "algorithm", "model")
     if system and frame[system].nunique() > 1:
-        raise InputError(f"{name}: column {quoted(system)} names several runs. Give each its own.")
+        raise InputError(
+            _("%(name)s: column %(system)s names several runs. Give each its own.")
+            % {"name": name, "system": quoted(system)}
+        )
     if prediction := tables.optional_column(frame, *tables.PREDICTION):
         # A model may have no prediction for a pair. The rating measures count those.
         values = tables.number_column(frame, prediction, required=False)
         if np.isnan(values).all():
-            raise InputError(f"{name}: column {quoted(prediction)} has no predictions. Fill it in.")
+            raise InputError(
+                _("%(name)s: column %(prediction)s has no predictions. Fill it in.")
+                % {"name": name, "prediction": quoted(prediction)}
+            )
         return tables.frame_pairs(frame, values).take(np.flatnonzero(~np.isnan(values))), True
     if score := tables.optional_column(frame, "score", "similarity"):
         return tables.frame_pairs(frame, tables.number_column(frame, score)), True
     if rank := tables.optional_column(frame, "rank", "position"):
         return tables.frame_pairs(frame, -tables.number_column(frame, rank)), False
     raise InputError(
-        f'{name}: a run needs a column named "score", "rank" or "prediction", but the columns '
-        f"are {', '.join(map(quoted, frame.columns[:30]))}. Rename one. {SWAPPED}"
+        _(
+            '%(name)s: a run needs a column named "score", "rank" or "prediction", but '
+            "the columns are %(names)s. Rename one. %(swapped)s"
+        )
+        % {"name": name, "names": ", ".join(map(quoted, frame.columns[:30])), "swapped": _(SWAPPED)}
     )
 
 
@@ -111,8 +132,12 @@ def write_run(
         for rank, (item, score) in enumerate(ranked, 1):
             if query.startswith("#") or f"{query} {item}".split() != [query, item]:
                 raise InputError(
-                    f"Query {quoted(query)}, document {quoted(item)}: a TREC run cannot hold an "
-                    "id that is empty or has a space, or a query id that starts with #. Rename it."
+                    _(
+                        "Query %(query)s, document %(item)s: a TREC run cannot hold an id "
+                        "that is empty or has a space, or a query id that starts with #. "
+                        "Rename it."
+                    )
+                    % {"query": quoted(query), "item": quoted(item)}
                 )
             ceiling = min(np.nextafter(ceiling, np.float32(-np.inf)), np.float32(score))
             out.write(f"{query} Q0 {item} {rank} {ceiling!s} {tag}\n")

@@ -22,6 +22,7 @@ from studies.formats.rows import (
     workbook_sheets,
 )
 from studies.formats.text import line_error, quoted
+from studies.translatable import gettext
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +52,14 @@ class Table:
         for line, cells in self.above:
             # With no header to mark where the table starts, this may be a damaged row.
             if not cells[0].startswith("#"):
-                problem = f"expected {len(self.columns)} columns, as in the rows below."
-                raise line_error(self.name, line, f"{problem} Correct or remove this line.")
+                problem = gettext("expected %(count)s columns, as in the rows below.") % {
+                    "count": len(self.columns)
+                }
+                raise line_error(
+                    self.name,
+                    line,
+                    gettext("%(problem)s Correct or remove this line.") % {"problem": problem},
+                )
         numbered = [f"column {number}" for number in range(1, len(self.columns) + 1)]
         columns = [*names, *numbered[len(names) :]][: len(numbered)]
         return replace(self, columns=columns, rows=chain([self.header], self.rows))
@@ -96,7 +103,10 @@ def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str]
         rows = delimited_rows(path, encoding, separator)
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
-        raise InputError(f"{path.name}: the file is empty. Expected a header and rows below it.")
+        raise InputError(
+            gettext("%(name)s: the file is empty. Expected a header and rows below it.")
+            % {"name": path.name}
+        )
     start = _header_position([cells for _, cells in sample], known_names)
     header = sample[start][1]
     # A blank name is a column only if there is something under it.
@@ -160,14 +170,25 @@ def _fitted(rows: Iterable[Row], margin: int, width: int, name: str) -> Iterator
     for line, cells in rows:
         if margin or len(cells) != width:
             if len(cells) == 1:
-                problem = f"expected {width} columns, but {quoted(cells[0])} has no separator."
-                raise line_error(name, line, f"{problem} Correct or remove this line.")
+                problem = gettext("expected %(width)s columns, but %(cell)s has no separator.") % {
+                    "width": width,
+                    "cell": quoted(cells[0]),
+                }
+                raise line_error(
+                    name,
+                    line,
+                    gettext("%(problem)s Correct or remove this line.") % {"problem": problem},
+                )
             if any(cells[:margin]) or any(cells[width:]):
                 raise line_error(
                     name,
                     line,
-                    f"this row has cells outside the header's {width - margin} columns. Name "
-                    "every column, and put quotation marks around text that holds the separator.",
+                    gettext(
+                        "this row has cells outside the header's %(width)s columns. Name "
+                        "every column, and put quotation marks around text that holds the "
+                        "separator."
+                    )
+                    % {"width": width - margin},
                 )
             cells = cells[margin:width] + [""] * (width - len(cells))
         yield line, cells
@@ -186,7 +207,8 @@ def match_column(columns: Iterable[str], names: Iterable[str], source: str) -> s
             return name
         if len(found) > 1:
             raise InputError(
-                f"{source}: {len(found)} columns are named {quoted(name)}. Rename one."
+                gettext("%(source)s: %(count)s columns are named %(name)s. Rename one.")
+                % {"source": source, "count": len(found), "name": quoted(name)}
             )
         if found:
             return found[0]
@@ -201,11 +223,18 @@ def require_column(columns: Iterable[str], names: Sequence[str], source: str) ->
         return found
     by_plain = {plain(column): column for column in columns}
     nearest = difflib.get_close_matches(plain(names[0]), by_plain, n=1)
-    hint = f" Did you mean {quoted(by_plain[nearest[0]])}?" if nearest else ""
+    hint = (
+        gettext(" Did you mean %(by_plain)s?") % {"by_plain": quoted(by_plain[nearest[0]])}
+        if nearest
+        else ""
+    )
     listed = ", ".join(map(quoted, columns[:30])) + (", …" if len(columns) > 30 else "")
     raise InputError(
-        f"{source}: there is no column {quoted(names[0])}.{hint} The columns are {listed}. "
-        "Check the names in the header."
+        gettext(
+            "%(source)s: there is no column %(name)s.%(hint)s The columns are %(listed)s. "
+            "Check the names in the header."
+        )
+        % {"source": source, "name": quoted(names[0]), "hint": hint, "listed": listed}
     )
 
 

@@ -13,6 +13,7 @@ from typing import IO, Any, BinaryIO, TextIO
 
 from studies.errors import InputError
 from studies.formats import limits
+from studies.translatable import gettext
 
 BLOCK = 1 << 20
 SAMPLE = 1 << 15
@@ -23,7 +24,10 @@ UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 def line_error(name: str, line: int, problem: str) -> InputError:
     """An error that names its place."""
-    return InputError(f"{name}, line {line}: {problem}")
+    return InputError(
+        gettext("%(name)s, line %(line)s: %(problem)s")
+        % {"name": name, "line": line, "problem": problem}
+    )
 
 
 def quoted(value: object) -> str:
@@ -48,12 +52,16 @@ class _Unpacked(io.RawIOBase):
             count = self.content.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError(
-                f"{self.path.name}: the gzip file is damaged or cut short. Copy it again."
+                gettext("%(name)s: the gzip file is damaged or cut short. Copy it again.")
+                % {"name": self.path.name}
             ) from None
         if self.content.tell() > self.limit:
             raise InputError(
-                f"{self.path.name}: unpacks to more than {self.limit // limits.MB:,} MB, the "
-                "limit for a compressed file of its size. Unpack it first, or split it."
+                gettext(
+                    "%(name)s: unpacks to more than %(limit)s MB, the limit for a "
+                    "compressed file of its size. Unpack it first, or split it."
+                )
+                % {"name": self.path.name, "limit": f"{self.limit // limits.MB:,}"}
             )
         return count
 
@@ -62,11 +70,17 @@ class _Unpacked(io.RawIOBase):
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, unpacking it if it is gzip, whatever its name says."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path}: this is a folder or a pipe. Give the path of a file.")
+        raise InputError(
+            gettext("%(path)s: this is a folder or a pipe. Give the path of a file.")
+            % {"path": path}
+        )
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from None
+        raise InputError(
+            gettext("%(path)s: cannot be opened (%(strerror)s). Check the path.")
+            % {"path": path, "strerror": error.strerror}
+        ) from None
     with file:
         is_gzip = file.peek(2).startswith(b"\x1f\x8b")
         yield io.BufferedReader(_Unpacked(file, path), BLOCK) if is_gzip else file
@@ -79,7 +93,8 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
             "".encode(chosen)
         except LookupError:
             raise InputError(
-                f"{quoted(chosen)} is not a known encoding. Examples: utf-8, cp1252, gb18030."
+                gettext("%(chosen)s is not a known encoding. Examples: utf-8, cp1252, gb18030.")
+                % {"chosen": quoted(chosen)}
             ) from None
         return "utf-8-sig" if codecs.lookup(chosen).name == "utf-8" else chosen
     head = stream.read(BLOCK)
@@ -87,8 +102,11 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
         return "utf-16"
     if b"\0" in head[:1024]:
         raise InputError(
-            f"{name}: holds NUL bytes, so it is not text, or is UTF-16 with no byte-order mark. "
-            "Save it as UTF-8 text, or choose its encoding."
+            gettext(
+                "%(name)s: holds NUL bytes, so it is not text, or is UTF-16 with no "
+                "byte-order mark. Save it as UTF-8 text, or choose its encoding."
+            )
+            % {"name": name}
         )
     sample = b"" if head.startswith(codecs.BOM_UTF8) else _non_ascii_words(head, stream)
     if not sample:
@@ -130,8 +148,8 @@ def _undecodable(name: str, line: int, codec: str) -> InputError:
     return line_error(
         name,
         line,
-        f"this is not {codec.removesuffix('-sig').replace('_', '-').upper()} text. "
-        "Save the whole file as UTF-8, or choose its encoding.",
+        gettext("this is not %(codec)s text. Save the whole file as UTF-8, or choose its encoding.")
+        % {"codec": codec.removesuffix("-sig").replace("_", "-").upper()},
     )
 
 
@@ -164,7 +182,9 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, s
     with open_text(path, encoding) as text:
         for number, line in enumerate(iter(partial(text.readline, longest + 1), ""), 1):
             if len(line) > longest:
-                problem = f"the line is longer than the limit of {longest:,} characters. Split it."
+                problem = gettext(
+                    "the line is longer than the limit of %(longest)s characters. Split it."
+                ) % {"longest": f"{longest:,}"}
                 raise line_error(path.name, number, problem)
             yield number, line
 
@@ -174,7 +194,10 @@ def read_text(path: Path, encoding: str | None = None, *, limit: int) -> str:
     with open_text(path, encoding) as text:
         content = text.read(limit + 1)
     if len(content) > limit:
-        raise InputError(f"{path.name}: longer than the limit of {limit:,} characters. Split it.")
+        raise InputError(
+            gettext("%(name)s: longer than the limit of %(limit)s characters. Split it.")
+            % {"name": path.name, "limit": f"{limit:,}"}
+        )
     return content
 
 

@@ -11,6 +11,7 @@ from studies.formats import limits
 from studies.formats.records import Record, read_records, texts
 from studies.formats.tables import match_column, require_column
 from studies.formats.text import quoted
+from studies.translatable import gettext as _
 
 KEY_NAMES = ("query id", "qid", "topic id", "id", "num", "number", "topic number", "key")
 DESCRIPTION_NAMES = ("description", "desc", "question")
@@ -43,26 +44,32 @@ def read_topics(path: Path, *, encoding: str | None = None) -> list[Topic]:
             roles[columns] = _roles(record)
         key, text, description, narrative = (_value(record, name) for name in roles[columns])
         if not key or not (text or description):
-            raise record.error("a topic needs an id and a text. Expected: id, a tab, the text.")
+            raise record.error(_("a topic needs an id and a text. Expected: id, a tab, the text."))
         if len(key) > limits.KEY_CHARACTERS:
-            raise record.error(f"the id is longer than {limits.KEY_CHARACTERS} characters.")
+            raise record.error(
+                _("the id is longer than %(limit)s characters.") % {"limit": limits.KEY_CHARACTERS}
+            )
         if key in lines:
             raise record.error(
-                f"the topic id {quoted(key)} is already used on line {lines[key]}. Change one."
+                _("the topic id %(key)s is already used on line %(line)s. Change one.")
+                % {"key": quoted(key), "line": lines[key]}
             )
         lines[key] = record.line
         topics.append(Topic(key, text or description, description, narrative, _positives(record)))
     if not topics:
-        raise InputError(f"{path.name}: there are no topics in it. Expected: id, a tab, the text.")
+        raise InputError(
+            _("%(name)s: there are no topics in it. Expected: id, a tab, the text.")
+            % {"name": path.name}
+        )
     return topics
 
 
 def _roles(record: Record) -> list[str | None]:
-    place = f"{record.source}, line {record.line}"
+    place = _("%(source)s, line %(line)s") % {"source": record.source, "line": record.line}
     if len(record.values) == 1:
-        raise record.error("a topic needs an id and a text. Expected: id, a tab, the text.")
+        raise record.error(_("a topic needs an id and a text. Expected: id, a tab, the text."))
     if list(record.values)[:2] == ["id", "column 2"] and len(record.values) > 2:
-        raise record.error("with more than two columns, add a header that names id and query.")
+        raise record.error(_("with more than two columns, add a header that names id and query."))
     key = require_column(record.values, (*KEY_NAMES, "topic", "query"), place)
     others = [name for name in record.values if name != key]
     return [
@@ -88,9 +95,11 @@ def _positives(record: Record) -> dict[str, int]:
         judged = entry if isinstance(entry, dict) else {"id": entry}
         keys, grade = texts(judged.get("id")), str(judged.get("score", 1))
         if len(keys) != 1 or not re.fullmatch(r"-?[0-9]{1,9}(\.0*)?", grade):
-            raise record.error('"positives" must be a list such as [{"id": "d1", "score": 2}].')
+            raise record.error(_('"positives" must be a list such as [{"id": "d1", "score": 2}].'))
         if grades.setdefault(keys[0], int(float(grade))) != int(float(grade)):
-            raise record.error(f"the item {quoted(keys[0])} has two grades. Keep one.")
+            raise record.error(
+                _("the item %(key)s has two grades. Keep one.") % {"key": quoted(keys[0])}
+            )
     return grades
 
 

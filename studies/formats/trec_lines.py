@@ -13,6 +13,7 @@ from studies.errors import InputError
 from studies.formats import limits
 from studies.formats.pairs import Pairs, from_arrow, to_arrow
 from studies.formats.text import line_error, open_text, quoted
+from studies.translatable import gettext as _
 
 BLOCK_CHARACTERS = 1 << 19
 
@@ -40,8 +41,12 @@ class Block:
             return numbers
         row = next(row for row in range(len(text)) if _numbers(text[row : row + 1]) is None)
         value = text[row].as_py()
-        advice = "Write a decimal point." if re.fullmatch(r"-?\d+,\d+", value) else expected
-        raise self.error(row, f"the {noun} {quoted(value)} is not a number. {advice}")
+        advice = _("Write a decimal point.") if re.fullmatch(r"-?\d+,\d+", value) else expected
+        raise self.error(
+            row,
+            _("the %(noun)s %(value)s is not a number. %(advice)s")
+            % {"noun": noun, "value": quoted(value), "advice": advice},
+        )
 
 
 def _numbers(text: pa.Array) -> NDArray[np.float64] | None:
@@ -58,8 +63,14 @@ def blocks(path: Path, encoding: str | None) -> Iterator[Block]:
         while text := file.read(BLOCK_CHARACTERS):
             rest = file.readline(limits.RECORD_CHARACTERS)
             if len(rest) == limits.RECORD_CHARACTERS:
-                problem = f"the line is longer than the limit of {len(rest):,} characters."
-                raise line_error(path.name, line + text.count("\n"), f"{problem} Split it.")
+                problem = _("the line is longer than the limit of %(count)s characters.") % {
+                    "count": f"{len(rest):,}"
+                }
+                raise line_error(
+                    path.name,
+                    line + text.count("\n"),
+                    _("%(problem)s Split it.") % {"problem": problem},
+                )
             # Pasting leaves no-break spaces, and joining files leaves byte-order marks.
             content = f"\n{text}{rest}\n".replace("\xa0", " ").replace("\ufeff", "").encode()
             codes = np.frombuffer(content, np.uint8)
@@ -95,7 +106,10 @@ def read_pairs(
         values += block_values.tobytes()
         lines += block.lines.astype(np.uint32).tobytes()
     if not lines:
-        raise InputError(f"{path.name}: the file is empty, or holds only comments. Check the path.")
+        raise InputError(
+            _("%(name)s: the file is empty, or holds only comments. Check the path.")
+            % {"name": path.name}
+        )
     return Pairs(
         path.name,
         list(positions),

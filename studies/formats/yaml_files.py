@@ -14,6 +14,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 from studies.errors import InputError
 from studies.formats import limits
 from studies.formats.text import line_error, quoted, read_text
+from studies.translatable import gettext as _
 
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 NUMBER = re.compile(r"-?[0-9]{1,18}(?P<fraction>\.[0-9]+|(?:\.[0-9]+)?e[+-][0-9]+)?")
@@ -54,26 +55,35 @@ def load_yaml(text: str, name: str) -> Any:
     """
     if len(text) > limits.YAML_CHARACTERS:
         raise InputError(
-            f"{name}: longer than the limit of {limits.YAML_CHARACTERS:,} characters. Shorten it."
+            _("%(name)s: longer than the limit of %(limit)s characters. Shorten it.")
+            % {"name": name, "limit": f"{limits.YAML_CHARACTERS:,}"}
         )
     try:
         return _Builder(YAML(typ="safe", pure=True).parse(text), name).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        start = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
+        start = (
+            _(" from line %(line)s") % {"line": error.context_mark.line + 1}
+            if error.context_mark
+            else ""
+        )
         cause = f"{error.context}{start}, {error.problem}" if error.context else error.problem
         raise line_error(
             name,
             mark.line + 1,
-            f"this is not valid YAML ({cause}). Indent with spaces, and put quotation marks "
-            "around text that holds a colon or starts with a symbol.",
+            _(
+                "this is not valid YAML (%(cause)s). Indent with spaces, and put "
+                "quotation marks around text that holds a colon or starts with a symbol."
+            )
+            % {"cause": cause},
         ) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise line_error(name, line, "there is a control character. Remove it.") from None
+        raise line_error(name, line, _("there is a control character. Remove it.")) from None
     except (AssertionError, ValueError, OverflowError):
         raise InputError(
-            f"{name}: there is an unknown %YAML version or \\U escape. Remove it."
+            _("%(name)s: there is an unknown %%YAML version or \\U escape. Remove it.")
+            % {"name": name}
         ) from None
 
 
@@ -99,7 +109,7 @@ class _Builder:
                 if content is None:
                     content = value
                 elif value is not None:
-                    raise self.refuse(event, "a second document starts here. Remove the `---`.")
+                    raise self.refuse(event, _("a second document starts here. Remove the `---`."))
         return content
 
     def count(self, event: Any, values: int, characters: int, depth: int) -> None:
@@ -107,25 +117,35 @@ class _Builder:
         self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > limits.NESTING:
-            problem = f"this is nested more than {limits.NESTING} deep, the limit. Flatten it."
+            problem = _("this is nested more than %(limit)s deep, the limit. Flatten it.") % {
+                "limit": limits.NESTING
+            }
             raise self.refuse(event, problem)
         if self.values > limits.YAML_VALUES or self.characters > limits.YAML_CHARACTERS:
             raise self.refuse(
                 event,
-                f"with its aliases written out, the file passes the limit of {limits.YAML_VALUES:,}"
-                f" values or {limits.YAML_CHARACTERS:,} characters. Shorten it.",
+                _(
+                    "with its aliases written out, the file passes the limit of %(limit)s "
+                    "values or %(other_limit)s characters. Shorten it."
+                )
+                % {
+                    "limit": f"{limits.YAML_VALUES:,}",
+                    "other_limit": f"{limits.YAML_CHARACTERS:,}",
+                },
             )
 
     def value(self, event: Any, depth: int) -> Any:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                problem = f"nothing above is named &{event.anchor}. Quote text that starts with *."
+                problem = _(
+                    "nothing above is named &%(anchor)s. Quote text that starts with *."
+                ) % {"anchor": event.anchor}
                 raise self.refuse(event, problem)
             value, values, characters, height = self.anchors[event.anchor]
             self.count(event, values, characters, depth + height)
             return value
         if event.tag is not None:
-            raise self.refuse(event, "tags are not allowed. Quote text that starts with !.")
+            raise self.refuse(event, _("tags are not allowed. Quote text that starts with !."))
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = 0
         self.count(event, 1, len(getattr(event, "value", "")), depth)
@@ -151,7 +171,9 @@ class _Builder:
     def scalar(self, event: Any) -> Any:
         # Escapes can spell what no database stores: NUL, or half of a surrogate pair.
         if re.search(r"[\x00\ud800-\udfff]", event.value):
-            raise self.refuse(event, "an escape here is no character. Type the character itself.")
+            raise self.refuse(
+                event, _("an escape here is no character. Type the character itself.")
+            )
         if event.style:
             return event.value
         if match := NUMBER.fullmatch(event.value):
@@ -163,17 +185,20 @@ class _Builder:
         mapping = YamlDict(event.start_mark.line + 1)
         for key in self.entries():
             if not isinstance(key, events.ScalarEvent):
-                raise self.refuse(key, "a key must be text. Quote text that starts with { or [.")
+                raise self.refuse(key, _("a key must be text. Quote text that starts with { or [."))
             self.value(key, depth + 1)
             if key.value in mapping:
-                problem = f"{quoted(key.value)} is also set on line {mapping.lines[key.value]}."
-                raise self.refuse(key, f"{problem} Keep one.")
+                problem = _("%(value)s is also set on line %(line)s.") % {
+                    "value": quoted(key.value),
+                    "line": mapping.lines[key.value],
+                }
+                raise self.refuse(key, _("%(problem)s Keep one.") % {"problem": problem})
             mapping.lines[key.value] = key.start_mark.line + 1
             mapping[key.value] = self.value(next(self.stream), depth + 1)
         merged = mapping.pop("<<", [])
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, YamlDict):
-                raise self.refuse(event, "`<<` must name a mapping, as in `<<: *defaults`.")
+                raise self.refuse(event, _("`<<` must name a mapping, as in `<<: *defaults`."))
             for name in [name for name in other if name not in mapping]:
                 mapping[name], mapping.lines[name] = other[name], other.lines[name]
         return mapping

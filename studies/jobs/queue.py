@@ -9,7 +9,7 @@ from celery import current_app
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from studies.models import Job
 from studies.writing import writing
@@ -38,6 +38,7 @@ def enqueue(
         "title": str(title)[:300],
         "subject": subject,
         "owner": owner,
+        "language": translation.get_language() or settings.LANGUAGE_CODE,
         "expires_at": timezone.now() + LEASE,
     }
     with writing():

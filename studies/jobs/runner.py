@@ -9,7 +9,7 @@ from typing import Any
 from celery import Task
 from django.db import DatabaseError, OperationalError, connection
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from studies.errors import InputError
 from studies.jobs.queue import LEASE, requeue
@@ -50,7 +50,8 @@ class JobTask(Task):
         held.append(claim)
         outcome: dict[str, Any] = {"state": Job.State.FAILED}
         try:
-            self.run(**job.arguments)
+            with translation.override(job.language):
+                self.run(**job.arguments)
             outcome = {"state": Job.State.DONE, "progress": 1}
         except InputError as error:
             outcome["error"] = str(error)

@@ -40,7 +40,7 @@ class PairsFormField(LinesFormField):
     def to_python(self, value: Any) -> Any:
         pairs = {}
         for line in super().to_python(value):
-            match = re.fullmatch(r"([^=:：]+?)\s*[=:：]\s*(.+)", line)
+            match = re.fullmatch(r"([^=＝:：]+?)\s*[=＝:：]\s*(.+)", line)
             if not match:
                 raise ValidationError(_('Write "%s" as name = value, one pair a line.') % line)
             pairs[match[1]] = match[2]

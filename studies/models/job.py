@@ -20,6 +20,8 @@ class Job(models.Model):
     # Queueing a key again changes nothing, so a stage can be queued by whichever chunk ends last.
     key = models.CharField(max_length=200, null=True, unique=True)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, "+", null=True)
+    # Of whoever queued it, who will read its messages.
+    language = models.CharField(max_length=10, default="en")
     state = models.CharField(
         _("state"), max_length=10, choices=State, default=State.QUEUED, db_index=True
     )

@@ -28,7 +28,6 @@ def withdraw_participant(participant: Participant) -> None:
                 title=_("Renew the evaluations that use “%s”") % study,
                 owner=study.owner,
                 study_id=study.pk,
-                language=study.language,
             )
     if participant.kind != Participant.Kind.PREVIEW:
         delete_folder(study.derived_folder)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from studies.errors import InputError
+from studies.translatable import gettext as _
 
 # Each file, and where a model may keep it.
 FILES = {"tokenizer.json": ["tokenizer.json"], "model.onnx": ["onnx/model.onnx", "model.onnx"]}
@@ -26,13 +27,19 @@ def fetch_model(name: str, folder: Path) -> None:
             source = Path(snapshot_download(name, allow_patterns=wanted, token=False))
         except Exception as error:
             raise InputError(
-                f'The model "{name}" is no folder on the server, and could not be downloaded from '
-                f"Hugging Face ({type(error).__name__}). Check its name."
+                _(
+                    'The model "%(name)s" is no folder on the server, and could not be '
+                    "downloaded from Hugging Face (%(__name__)s). Check its name."
+                )
+                % {"name": name, "__name__": type(error).__name__}
             ) from error
     for file, places in FILES.items():
         found = [source / place for place in places if (source / place).is_file()]
         if not found:
-            raise InputError(f'The model "{name}" has no {places[0]}. Choose one in ONNX form.')
+            raise InputError(
+                _('The model "%(name)s" has no %(place)s. Choose one in ONNX form.')
+                % {"name": name, "place": places[0]}
+            )
         shutil.copyfile(found[0], folder / file)
 
 

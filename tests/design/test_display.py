@@ -30,3 +30,13 @@ def test_unreadable_conditions_are_refused(text):
 
 def test_a_check_passes_inside_all_its_bounds():
     assert [passes([">= 18", "< 65"], Given(age)) for age in (17, 18, 65)] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "typed", ["年龄 》＝ １８ 且 身份＝“博士 生”", "年龄≥30 或 书 = 《红楼梦》", "身份！=教师"]
+)
+def test_conditions_as_a_chinese_input_method_types_them(typed):
+    answers = {"年龄": Given(18), "身份": Given(1, ["博士 生"]), "书": Given(1, ["《红楼梦》"])}
+    assert is_shown(typed, answers)
+    assert not is_shown(typed, {"年龄": Given(17), "身份": Given(2, ["教师"])})
+    assert passes(["≥ 18", "＜65"], Given(18)) and not passes(["≥ 18", "＜65"], Given(65))

@@ -13,6 +13,7 @@ from scipy.sparse import csr_matrix
 from studies.errors import InputError
 from studies.systems.algorithms import als, content, item_knn, popular, random
 from studies.systems.algorithms.inputs import Arrays, Taste, Training
+from studies.translatable import gettext as _
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,8 +87,10 @@ def train(
     pairs = pairs.drop_duplicates()
     if pairs.empty and algorithm not in WITHOUT_INTERACTIONS:
         raise InputError(
-            "There are no interactions to learn from. Add some to the collection, or lower the "
-            "least rating."
+            _(
+                "There are no interactions to learn from. Add some to the collection, or "
+                "lower the least rating."
+            )
         )
     users = pairs["item"].value_counts().reindex(items["item"], fill_value=0).to_numpy()
     items = items.iloc[np.argsort(-users, kind="stable")].set_index("item")
