@@ -156,7 +156,7 @@ def _logged(study: Study) -> Iterator[StudyOutcome]:
         else:
             continue
         yield StudyOutcome(
-            *(entry.name, _(entry.label), _(entry.definition), entry.formula, entry.range),
+            *(entry.name, _(entry.label), _(entry.definition), _(entry.formula), entry.range),
             *(entry.level, entry.better, entry.outcome, role),
             compared=study.design != Study.Design.SIDE_BY_SIDE or entry.name not in OF_BOTH_SIDES,
         )

@@ -64,7 +64,7 @@ def write_offline_report(
         "contents": [*contents, ("measures", _("The measures"))],
         "sections": sections,
         "across": across,
-        "measures": [(name, _(m.definition), m.formula) for name, m in measures.items()],
+        "measures": [(name, _(m.definition), _(m.formula)) for name, m in measures.items()],
     }
     page = render_to_string("reports/offline.html", context)
     (folder / "report.html").write_text(page, encoding="utf-8")

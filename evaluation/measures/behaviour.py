@@ -26,7 +26,9 @@ TERM = re.compile(rf"[{HAN}]|[^\W{HAN}][^\s{HAN}]*")
 MEANINGFUL = re.compile(r"(?<=\d)\.(?=\d)|(?<!\w)-(?=\d)|[^\W_]")
 
 
-@count(_("Queries"), _("Queries typed. Paging, filters and reloads are none."), formula="queries")
+@count(
+    _("Queries"), _("Queries typed. Paging, filters and reloads are none."), formula=_("queries")
+)
 def queries(trials: "Trials") -> Values:
     return Values(trials.total(trials.queries.row))
 
@@ -34,7 +36,7 @@ def queries(trials: "Trials") -> Values:
 @behaviour(
     _("Terms per query"),
     _("The mean number of words in a query. Each Chinese character counts as one."),
-    formula="terms / queries",
+    formula=_("terms / queries"),
 )
 def terms_per_query(trials: "Trials") -> Values:
     asked = trials.queries
@@ -45,7 +47,7 @@ def terms_per_query(trials: "Trials") -> Values:
 @behaviour(
     _("Pages per query"),
     _("The mean number of different pages of results that were loaded for a query."),
-    formula="pages / queries answered",
+    formula=_("pages / queries answered"),
     range=(1, None),
 )
 def pages_per_query(trials: "Trials") -> Values:
@@ -57,7 +59,7 @@ def pages_per_query(trials: "Trials") -> Values:
 @count(
     _("Zero-result queries"),
     _("Queries that the system answered with no item. Failures are counted as system errors."),
-    formula="queries with an empty list",
+    formula=_("queries with an empty list"),
     better="lower",
 )
 def zero_result_queries(trials: "Trials") -> Values:
@@ -68,7 +70,7 @@ def zero_result_queries(trials: "Trials") -> Values:
 @count(
     _("Abandoned queries"),
     _("Queries in none of whose lists an item was opened or marked."),
-    formula="queries with no item acted on",
+    formula=_("queries with no item acted on"),
     better="lower",
 )
 def abandoned_queries(trials: "Trials") -> Values:
@@ -76,7 +78,7 @@ def abandoned_queries(trials: "Trials") -> Values:
     return Values(trials.total(asked.row, ~asked.acted_on), lacking=trials.without_items)
 
 
-@count(_("Opens"), _("Different items that were opened."), formula="|opened|")
+@count(_("Opens"), _("Different items that were opened."), formula=_("|opened|"))
 def opens(trials: "Trials") -> Values:
     return Values(trials.size(trials.items.opened), lacking=trials.without_items)
 
@@ -84,7 +86,7 @@ def opens(trials: "Trials") -> Values:
 @behaviour(
     _("Click-through"),
     _("The share of the items seen that were opened."),
-    formula="|opened| / |seen|",
+    formula=_("|opened| / |seen|"),
     range=(0, 1),
     outcome="proportion",
 )
@@ -96,7 +98,7 @@ def click_through(trials: "Trials") -> Values:
 @count(
     _("Deepest rank"),
     _("The lowest place in a list, counted across pages, at which an item was opened or marked."),
-    formula="largest rank acted on",
+    formula=_("largest rank acted on"),
     range=(1, None),
 )
 def deepest_rank(trials: "Trials") -> Values:
@@ -108,7 +110,7 @@ def deepest_rank(trials: "Trials") -> Values:
 @duration(
     _("Dwell time"),
     _("The mean time for which an opened item was in view, in seconds."),
-    formula="visible seconds from opening to leaving / opens",
+    formula=_("visible seconds from opening to leaving / opens"),
 )
 def dwell(trials: "Trials") -> Values:
     closes = trials.about_items("close").dropna(subset="value")
@@ -119,7 +121,7 @@ def dwell(trials: "Trials") -> Values:
 @duration(
     _("Time on task"),
     _("Seconds from the first showing of the task's page to its end, without the questions."),
-    formula="end − start",
+    formula=_("end − start"),
 )
 def time_on_task(trials: "Trials") -> Values:
     return Values(trials.rows.ended_at - trials.rows.started_at)
@@ -128,7 +130,7 @@ def time_on_task(trials: "Trials") -> Values:
 @duration(
     _("Active time"),
     _("Time on task in seconds, without the time for which the page was hidden or closed."),
-    formula="time on task − time out of view",
+    formula=_("time on task − time out of view"),
 )
 def active_time(trials: "Trials") -> Values:
     return Values(trials.active_seconds)
@@ -137,7 +139,7 @@ def active_time(trials: "Trials") -> Values:
 @duration(
     _("Time to first find"),
     _("Seconds from the start of the task to the first relevant mark that was left standing."),
-    formula="first find − start",
+    formula=_("first find − start"),
     better="lower",
 )
 def time_to_first_find(trials: "Trials") -> Values:
@@ -152,7 +154,7 @@ def time_to_first_find(trials: "Trials") -> Values:
         "Whether the participant's final answer is on the task's answer key. Letter case, spaces "
         "and punctuation do not matter, and no answer is a wrong one."
     ),
-    formula="1 if the answer is accepted, else 0",
+    formula=_("1 if the answer is accepted, else 0"),
     range=(0, 1),
     better="higher",
     outcome="binary",
@@ -169,7 +171,7 @@ def _plain(answer: str) -> str:
     return "".join(MEANINGFUL.findall(unicodedata.normalize("NFKC", answer).casefold()))
 
 
-@count(_("Chat turns"), _("Messages sent to the assistant."), formula="turns", needs=("chat",))
+@count(_("Chat turns"), _("Messages sent to the assistant."), formula=_("turns"), needs=("chat",))
 def chat_turns(trials: "Trials") -> Values:
     return Values(trials.total(trials.queries.row), lacking=trials.without_chat)
 
@@ -177,7 +179,7 @@ def chat_turns(trials: "Trials") -> Values:
 @count(
     _("Citation opens"),
     _("Different sources that were opened from a citation in an answer."),
-    formula="|opened from a citation|",
+    formula=_("|opened from a citation|"),
     needs=("chat",),
 )
 def citation_opens(trials: "Trials") -> Values:
@@ -188,7 +190,7 @@ def citation_opens(trials: "Trials") -> Values:
 @behaviour(
     _("Thumbs up"),
     _("The share of the answers given a thumb whose last thumb was up."),
-    formula="up / (up + down)",
+    formula=_("up / (up + down)"),
     range=(0, 1),
     better="higher",
     outcome="proportion",
@@ -203,7 +205,7 @@ def thumbs_up(trials: "Trials") -> Values:
 @count(
     _("System errors"),
     _("Requests that the system failed to answer."),
-    formula="failed requests",
+    formula=_("failed requests"),
     better="lower",
 )
 def system_errors(trials: "Trials") -> Values:
@@ -221,7 +223,7 @@ response_time = partial(duration, better="lower")
 @response_time(
     _("Response time, median"),
     _("Milliseconds that the system took at the server, added delay included."),
-    formula="median over the trial's requests",
+    formula=_("median over the trial's requests"),
 )
 def response_time_median(trials: "Trials") -> Values:
     return _percentile(trials, trials.lists, "latency_ms", 0.5)
@@ -230,7 +232,7 @@ def response_time_median(trials: "Trials") -> Values:
 @response_time(
     _("Response time, 95th percentile"),
     _("Milliseconds within which the system answered 95% of the requests, at the server."),
-    formula="95th percentile over the trial's requests",
+    formula=_("95th percentile over the trial's requests"),
 )
 def response_time_p95(trials: "Trials") -> Values:
     return _percentile(trials, trials.lists, "latency_ms", 0.95)
@@ -239,7 +241,7 @@ def response_time_p95(trials: "Trials") -> Values:
 @response_time(
     _("Time until painted, median"),
     _("Milliseconds from a request until its list was on the participant's screen."),
-    formula="median over the trial's requests",
+    formula=_("median over the trial's requests"),
 )
 def paint_time_median(trials: "Trials") -> Values:
     return _percentile(trials, trials.lists, "paint_ms", 0.5)
@@ -248,7 +250,7 @@ def paint_time_median(trials: "Trials") -> Values:
 @response_time(
     _("Time until painted, 95th percentile"),
     _("Milliseconds within which 95% of the lists were on the participant's screen."),
-    formula="95th percentile over the trial's requests",
+    formula=_("95th percentile over the trial's requests"),
 )
 def paint_time_p95(trials: "Trials") -> Values:
     return _percentile(trials, trials.lists, "paint_ms", 0.95)
@@ -257,7 +259,7 @@ def paint_time_p95(trials: "Trials") -> Values:
 @count(
     _("Interleaving wins of A"),
     _("Queries on which more of system A's picks than of B's were opened or marked relevant."),
-    formula="queries won by A",
+    formula=_("queries won by A"),
 )
 def interleaving_wins_a(trials: "Trials") -> Values:
     return _wins(trials, -1)
@@ -266,7 +268,7 @@ def interleaving_wins_a(trials: "Trials") -> Values:
 @count(
     _("Interleaving wins of B"),
     _("Queries on which more of system B's picks than of A's were opened or marked relevant."),
-    formula="queries won by B",
+    formula=_("queries won by B"),
 )
 def interleaving_wins_b(trials: "Trials") -> Values:
     return _wins(trials, 1)

@@ -22,7 +22,7 @@ list_measure = partial(measure, family="beyond-accuracy", level="query", undefin
     _("Intra-list similarity"),
     _("How alike a list's items are. Items with no tags or vector are left out."),
     name="ILS",
-    formula="mean cosine similarity over the list's pairs",
+    formula=_("mean cosine similarity over the list's pairs"),
     range=(-1, 1),
     better="lower",
     needs=("features",),
@@ -56,7 +56,7 @@ def _unit_vector(features: Collection[str] | Collection[float]) -> tuple[NDArray
     _("Mean popularity"),
     _("The mean number of interactions that the list's items have in the training data."),
     name="Popularity",
-    formula="mean interactions",
+    formula=_("mean interactions"),
     range=(0, None),
     better=None,
     needs=("training",),
@@ -69,7 +69,7 @@ def mean_popularity(lists: Lists, popularity: Mapping[str, float]) -> Floats:
     _("Novelty"),
     _("How few people have used the list's items, in bits. An unused item counts as used once."),
     name="Novelty",
-    formula="mean −log2(users of the item / users)",
+    formula=_("mean −log2(users of the item / users)"),
     range=(0, None),
     needs=("training",),
 )
@@ -82,7 +82,7 @@ def novelty(lists: Lists, audiences: Mapping[str, int], population: int) -> Floa
     _("Unknownness"),
     _("The share of the list that the user did not know: offline, not in their training data."),
     name="Unknownness",
-    formula="unknown / recommended",
+    formula=_("unknown / recommended"),
     needs=("training",),
 )
 def unknownness(lists: Lists, known: Sequence[Container[str]]) -> Floats:
@@ -93,7 +93,7 @@ def unknownness(lists: Lists, known: Sequence[Container[str]]) -> Floats:
     _("Serendipity"),
     _("The share of the list that the user did not know and valued: offline, a relevant item."),
     name="Serendipity",
-    formula="unknown and valued / recommended",
+    formula=_("unknown and valued / recommended"),
     needs=("training", "judgements"),
 )
 def serendipity(
@@ -110,7 +110,7 @@ def serendipity(
     _("Unexpectedness"),
     _("The share of the list that is absent from an equally long list of the most popular items."),
     name="Unexpectedness",
-    formula="not in the primitive model's list / recommended",
+    formula=_("not in the primitive model's list / recommended"),
     needs=("training",),
 )
 def unexpectedness(lists: Lists, primitive: Sequence[Container[str]]) -> Floats:

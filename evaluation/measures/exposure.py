@@ -21,7 +21,7 @@ exposure_measure = partial(measure, family="beyond-accuracy", level="run", undef
     _("Catalogue coverage"),
     _("The share of the catalogue that was recommended to anyone."),
     name="CatalogueCoverage",
-    formula="distinct items recommended / catalogue",
+    formula=_("distinct items recommended / catalogue"),
     needs=("collection_size",),
 )
 def catalogue_coverage(catalogue_exposures: ArrayLike) -> Floats:
@@ -48,7 +48,7 @@ def entropy(exposures: ArrayLike) -> Floats:
         "It divides by n; some books divide by n − 1."
     ),
     name="Gini",
-    formula="Σ (2j − n − 1) p_j / n, shares ascending",
+    formula=_("Σ (2j − n − 1) p_j / n, shares ascending"),
     better="lower",
     needs=("collection_size",),
 )
@@ -62,7 +62,7 @@ def gini(catalogue_exposures: ArrayLike) -> Floats:
     _("Inter-list diversity"),
     _("How little two users' lists have in common. Where lengths differ, k is their mean."),
     name="InterListDiversity",
-    formula="1 − mean overlap / k, over pairs of lists",
+    formula=_("1 − mean overlap / k, over pairs of lists"),
     undefined="too_few_lists",
 )
 def inter_list_diversity(exposures: ArrayLike, list_count: ArrayLike) -> Floats:

@@ -28,7 +28,7 @@ def _ratio(totals: "DataFrame", numerator: str, denominator: str) -> Micro:
 @share_of_queries(
     _("Click-through rate"),
     _("The share of queries on which at least one result was clicked."),
-    formula="queries with a click / queries",
+    formula=_("queries with a click / queries"),
 )
 def live_click_through(totals: "DataFrame") -> Micro:
     return _ratio(totals, "clicked_queries", "queries")
@@ -37,7 +37,7 @@ def live_click_through(totals: "DataFrame") -> Micro:
 @live(
     _("Click-through of results seen"),
     _("The share of the results that came into view which were clicked."),
-    formula="distinct results clicked / distinct results seen or clicked",
+    formula=_("distinct results clicked / distinct results seen or clicked"),
     outcome="proportion",
     undefined="no_views",
 )
@@ -48,7 +48,7 @@ def live_result_click_through(totals: "DataFrame") -> Micro:
 @live(
     _("Reciprocal rank of the first click"),
     _("One over the rank of the result that was clicked first, or 0 with no click, per query."),
-    formula="Σ (1 / rank of the first click) / queries",
+    formula=_("Σ (1 / rank of the first click) / queries"),
     undefined="no_queries",
 )
 def live_reciprocal_rank(totals: "DataFrame") -> Micro:
@@ -58,7 +58,7 @@ def live_reciprocal_rank(totals: "DataFrame") -> Micro:
 @share_of_queries(
     _("Abandonment rate"),
     _("The share of queries on which no result was clicked, watched, put in a cart or bought."),
-    formula="queries with no result acted on / queries",
+    formula=_("queries with no result acted on / queries"),
     better="lower",
 )
 def live_abandonment(totals: "DataFrame") -> Micro:
@@ -68,7 +68,7 @@ def live_abandonment(totals: "DataFrame") -> Micro:
 @share_of_queries(
     _("Zero-result rate"),
     _("The share of queries that returned nothing."),
-    formula="queries with no results / queries whose results were reported",
+    formula=_("queries with no results / queries whose results were reported"),
     better="lower",
 )
 def live_zero_results(totals: "DataFrame") -> Micro:
@@ -78,7 +78,7 @@ def live_zero_results(totals: "DataFrame") -> Micro:
 @share_of_queries(
     _("Reformulation rate"),
     _("The share of typed queries that a different one followed within two minutes."),
-    formula="reformulated queries / queries with words",
+    formula=_("reformulated queries / queries with words"),
     better="lower",
 )
 def live_reformulation(totals: "DataFrame") -> Micro:
@@ -88,7 +88,7 @@ def live_reformulation(totals: "DataFrame") -> Micro:
 @live(
     _("Conversion rate"),
     _("The share of visitors who converted at least once in their observation window."),
-    formula="visitors who converted / visitors",
+    formula=_("visitors who converted / visitors"),
     outcome="binary",
 )
 def live_conversion(totals: "DataFrame") -> Floats:
@@ -98,7 +98,7 @@ def live_conversion(totals: "DataFrame") -> Floats:
 @live(
     _("Conversion value per visitor"),
     _("The sum of the amounts reported with a visitor's conversions, or 0 with none."),
-    formula="Σ amounts / visitors",
+    formula=_("Σ amounts / visitors"),
     range=(None, None),
 )
 def live_conversion_value(totals: "DataFrame") -> Floats:
@@ -108,7 +108,7 @@ def live_conversion_value(totals: "DataFrame") -> Floats:
 @live(
     _("Response time (ms)"),
     _("The mean time from a request to its list, as the site reports it."),
-    formula="Σ response times / lists with a response time",
+    formula=_("Σ response times / lists with a response time"),
     range=(0, None),
     better="lower",
     undefined="not_reported",
@@ -120,7 +120,7 @@ def live_response_time(totals: "DataFrame") -> Micro:
 @live(
     _("Dwell time (s)"),
     _("The mean time for which an opened result was in view."),
-    formula="Σ visible time / opened results with a dwell time",
+    formula=_("Σ visible time / opened results with a dwell time"),
     range=(0, None),
     better=None,
     undefined="not_reported",
@@ -132,7 +132,7 @@ def live_dwell(totals: "DataFrame") -> Micro:
 @asked(
     _("Satisfaction (1–5)"),
     _("A visitor's first answer on how satisfied they are with the results."),
-    formula="mean answer",
+    formula=_("mean answer"),
     range=(1, 5),
     needs=("satisfaction",),
 )
@@ -143,7 +143,7 @@ def live_satisfaction(totals: "DataFrame") -> Floats:
 @asked(
     _("Trust (1–5)"),
     _("A visitor's first answer on how far they can trust the results."),
-    formula="mean answer",
+    formula=_("mean answer"),
     range=(1, 5),
     needs=("trust",),
 )
@@ -154,7 +154,7 @@ def live_trust(totals: "DataFrame") -> Floats:
 @asked(
     _("Novelty of clicked results"),
     _("The share of visitors who, asked about a result that they clicked, had not known it."),
-    formula="answers of no / answers",
+    formula=_("answers of no / answers"),
     outcome="binary",
     needs=("known",),
 )
@@ -168,7 +168,7 @@ def live_novelty(totals: "DataFrame") -> Floats:
         "The arm with more clicked results wins a list. A visitor with a credited click votes "
         "for the arm with more wins, or for a tie."
     ),
-    formula="(votes for B − votes for A) / (2 × voters)",
+    formula=_("(votes for B − votes for A) / (2 × voters)"),
     range=(-0.5, 0.5),
     needs=("interleaving",),
     undefined="no_credited_click",

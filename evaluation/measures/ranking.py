@@ -24,7 +24,7 @@ ranking_measure = partial(measure, family="ranking", level="query", needs=("judg
     _("Precision"),
     _("The share of the first k places that hold a relevant item. Empty places count against it."),
     name="P",
-    formula="hits / k",
+    formula=_("hits / k"),
 )
 def precision(judged: JudgedLists) -> Floats:
     return divide(judged.hits, judged.cutoff or judged.lengths, 0)
@@ -34,7 +34,7 @@ def precision(judged: JudgedLists) -> Floats:
     _("Average precision"),
     _("The precision at each relevant item, averaged over all of them. A missed one adds 0."),
     name="AP",
-    formula="Σ P@rank / relevant",
+    formula=_("Σ P@rank / relevant"),
 )
 def average_precision(judged: JudgedLists) -> Floats:
     return divide(judged.total(_precision_at_hits(judged)), judged.relevant, 0)
@@ -44,7 +44,7 @@ def average_precision(judged: JudgedLists) -> Floats:
     _("Interpolated precision"),
     _("The best precision at or beyond a level of recall, written as IPrec@0.5."),
     name="IPrec",
-    formula="max P@rank where recall ≥ level",
+    formula=_("max P@rank where recall ≥ level"),
 )
 def interpolated_precision(judged: JudgedLists, *, recall: float = 0) -> Floats:
     # trec_eval 9 rounds up in this way, and published figures follow it.
@@ -62,7 +62,7 @@ def _precision_at_hits(judged: JudgedLists) -> Floats:
     _("R-precision"),
     _("Precision at the rank that equals the number of relevant items."),
     name="Rprec",
-    formula="P@relevant",
+    formula=_("P@relevant"),
 )
 def r_precision(judged: JudgedLists) -> Floats:
     in_time = judged.is_relevant & (judged.rank <= judged.relevant[judged.query])
@@ -73,7 +73,7 @@ def r_precision(judged: JudgedLists) -> Floats:
     _("Reciprocal rank"),
     _("One over the rank of the first relevant item, or 0 without one."),
     name="RR",
-    formula="1 / first relevant rank",
+    formula=_("1 / first relevant rank"),
 )
 def reciprocal_rank(judged: JudgedLists) -> Floats:
     return judged.largest(judged.is_relevant / judged.rank)
@@ -83,7 +83,7 @@ def reciprocal_rank(judged: JudgedLists) -> Floats:
     _("Success"),
     _("Whether the list holds any relevant item. Its mean is the top-k hit rate."),
     name="Success",
-    formula="1 if hits > 0",
+    formula=_("1 if hits > 0"),
     outcome="binary",
 )
 def success(judged: JudgedLists) -> Floats:
@@ -97,7 +97,7 @@ def success(judged: JudgedLists) -> Floats:
         "negative grades are ignored."
     ),
     name="Bpref",
-    formula="Σ (1 − min(non-relevant above, R) / min(R, N)) / R",
+    formula=_("Σ (1 − min(non-relevant above, R) / min(R, N)) / R"),
 )
 def bpref(judged: JudgedLists) -> Floats:
     rejected = (judged.judged_grade >= 0) & (judged.judged_grade < judged.relevant_from)
@@ -110,7 +110,7 @@ def bpref(judged: JudgedLists) -> Floats:
     _("Judged share"),
     _("The share of the results that have a judgement. Where it is low, other scores are too."),
     name="Judged",
-    formula="judged results / results",
+    formula=_("judged results / results"),
 )
 def judged_share(judged: JudgedLists) -> Floats:
     return divide(judged.total(np.ones(len(judged.rank))), judged.lengths, 0)
@@ -120,7 +120,7 @@ def judged_share(judged: JudgedLists) -> Floats:
     _("Cumulative gain"),
     _("The sum of the results' grades. A negative grade gains nothing."),
     name="CG",
-    formula="Σ grade",
+    formula=_("Σ grade"),
     range=(0, None),
 )
 def cumulative_gain(judged: JudgedLists) -> Floats:
@@ -131,7 +131,7 @@ def cumulative_gain(judged: JudgedLists) -> Floats:
     _("Discounted cumulative gain"),
     _("The sum of the results' gains, each discounted by its rank."),
     name="DCG",
-    formula="Σ gain / log2(rank + 1); gain is the grade, or 2^grade − 1 with dcg=exp-log2",
+    formula=_("Σ gain / log2(rank + 1); gain is the grade, or 2^grade − 1 with dcg=exp-log2"),
     range=(0, None),
 )
 def discounted_gain(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
@@ -143,7 +143,7 @@ def discounted_gain(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
     _("Normalised discounted cumulative gain"),
     _("DCG, over that of the best possible list."),
     name="nDCG",
-    formula="DCG / ideal DCG",
+    formula=_("DCG / ideal DCG"),
 )
 def ndcg(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
     return divide(discounted_gain(judged, dcg=dcg), discounted_gain(judged.ideal(), dcg=dcg), 0)
@@ -153,7 +153,7 @@ def ndcg(judged: JudgedLists, *, dcg: Gain = "log2") -> Floats:
     _("Expected reciprocal rank"),
     _("One over the rank at which a reader is satisfied and stops, on average."),
     name="ERR",
-    formula="Σ s / rank · Π earlier (1 − s); s = (2^grade − 1) / 2^max_rel",
+    formula=_("Σ s / rank · Π earlier (1 − s); s = (2^grade − 1) / 2^max_rel"),
 )
 def expected_reciprocal_rank(judged: JudgedLists, *, max_rel: float = 4) -> Floats:
     if (highest := judged.judged_grade.max(initial=0)) > max_rel:
@@ -172,7 +172,7 @@ def expected_reciprocal_rank(judged: JudgedLists, *, max_rel: float = 4) -> Floa
         "the query's top grade or, if rel is given, 1 for a relevant item."
     ),
     name="RBP",
-    formula="(1 − p) Σ gain · p^(rank − 1)",
+    formula=_("(1 − p) Σ gain · p^(rank − 1)"),
 )
 def rank_biased_precision(
     judged: JudgedLists, *, p: float = 0.8, rel: float | None = None
@@ -187,7 +187,7 @@ def rank_biased_precision(
     _("α-nDCG"),
     _("nDCG in which a subtopic gains less each time it is repeated. The ideal list is greedy."),
     name="alpha_nDCG",
-    formula="gain = Σ subtopics (1 − α)^earlier results on the subtopic",
+    formula=_("gain = Σ subtopics (1 − α)^earlier results on the subtopic"),
     range=(0, None),
     needs=("judgements", "subtopics"),
 )
@@ -223,7 +223,7 @@ def _greedy_gain(covers: Floats, alpha: float, cutoff: int | None) -> float:
 @ranking_measure(
     _("Pooled recall"),
     _("A system's relevant results, over the distinct ones of all the compared systems."),
-    formula="hits / |hits of any system|",
+    formula=_("hits / |hits of any system|"),
     needs=("judgements", "compared_runs"),
     undefined="nothing_found",
 )

@@ -34,7 +34,7 @@ class Predictions:
     _("Mean absolute error"),
     _("The mean distance between predicted and actual ratings."),
     name="MAE",
-    formula="mean |predicted − actual|",
+    formula=_("mean |predicted − actual|"),
     range=(0, None),
     needs=("predictions",),
 )
@@ -46,7 +46,7 @@ def mae(predictions: Predictions) -> Micro:
     _("Root mean squared error"),
     _("As MAE, but large errors count for more."),
     name="RMSE",
-    formula="√ mean (predicted − actual)²",
+    formula=_("√ mean (predicted − actual)²"),
     range=(0, None),
     needs=("predictions",),
 )
@@ -58,7 +58,7 @@ def rmse(predictions: Predictions) -> Micro:
     _("Normalised mean absolute error"),
     _("MAE, over the width of the declared rating scale."),
     name="NMAE",
-    formula="MAE / (highest − lowest)",
+    formula=_("MAE / (highest − lowest)"),
     needs=("predictions", "scale"),
 )
 def nmae(predictions: Predictions, scale: tuple[float, float]) -> Micro:
@@ -69,7 +69,7 @@ def nmae(predictions: Predictions, scale: tuple[float, float]) -> Micro:
     _("Normalised root mean squared error"),
     _("RMSE, over the width of the declared rating scale."),
     name="NRMSE",
-    formula="RMSE / (highest − lowest)",
+    formula=_("RMSE / (highest − lowest)"),
     needs=("predictions", "scale"),
 )
 def nrmse(predictions: Predictions, scale: tuple[float, float]) -> Micro:

@@ -26,7 +26,7 @@ of_a_condition = partial(measure, family="beyond-accuracy", level="condition", u
 @share(
     _("Unknownness"),
     _("The share of the listed items that the participant did not know, in a sample of up to 20."),
-    formula="listed and unknown / listed",
+    formula=_("listed and unknown / listed"),
     needs=("knew_listed",),
 )
 def unknownness(trials: "Trials") -> Values:
@@ -39,7 +39,7 @@ def unknownness(trials: "Trials") -> Values:
         "The share of the listed items that the participant did not know and valued, in a sample "
         "of up to 20. Valued means marked relevant or, if the study says so, opened."
     ),
-    formula="listed, unknown and valued / listed",
+    formula=_("listed, unknown and valued / listed"),
     needs=("knew_listed",),
 )
 def serendipity(trials: "Trials") -> Values:
@@ -60,7 +60,7 @@ def _share_of_sample(trials: "Trials", chosen: "Series") -> Values:
         "The share of the listed items that are absent from as many of the most popular items. "
         "Like a recommender, that baseline skips what it is told the participant has rated."
     ),
-    formula="listed and not in the popularity baseline's list / listed",
+    formula=_("listed and not in the popularity baseline's list / listed"),
     needs=("interactions",),
 )
 def unexpectedness(trials: "Trials") -> Values:
@@ -79,7 +79,7 @@ def unexpectedness(trials: "Trials") -> Values:
 @of_a_trial(
     _("Intra-list similarity"),
     _("How alike a list's items are in their short columns, as a mean over the trial's lists."),
-    formula="mean cosine similarity over a list's pairs",
+    formula=_("mean cosine similarity over a list's pairs"),
     better="lower",
 )
 def intra_list_similarity(trials: "Trials") -> Values:
@@ -94,7 +94,7 @@ def intra_list_similarity(trials: "Trials") -> Values:
 @of_a_trial(
     _("Mean popularity"),
     _("The mean number of interactions that the listed items have in the collection."),
-    formula="Σ interactions / listed",
+    formula=_("Σ interactions / listed"),
     range=(0, None),
     better=None,
     needs=("interactions",),
@@ -111,7 +111,7 @@ def popularity(trials: "Trials") -> Values:
 @of_a_condition(
     _("Catalogue coverage"),
     _("The share of the collection that the condition listed for anyone."),
-    formula="distinct items listed / catalogue",
+    formula=_("distinct items listed / catalogue"),
 )
 def catalogue_coverage(exposures: Floats, people: int) -> float:
     return float(exposure.catalogue_coverage(exposures))
@@ -133,7 +133,7 @@ def entropy(exposures: Floats, people: int) -> float:
         "How unequally the condition's lists are shared among all items of the collection. "
         "It divides by n; some books divide by n − 1."
     ),
-    formula="Σ (2j − n − 1) p_j / n, shares ascending",
+    formula=_("Σ (2j − n − 1) p_j / n, shares ascending"),
     better="lower",
 )
 def gini(exposures: Floats, people: int) -> float:
@@ -143,7 +143,7 @@ def gini(exposures: Floats, people: int) -> float:
 @of_a_condition(
     _("Inter-list diversity"),
     _("How little the items listed for two participants have in common."),
-    formula="1 − mean overlap / k, over pairs of participants",
+    formula=_("1 − mean overlap / k, over pairs of participants"),
     undefined="too_few_lists",
 )
 def inter_list_diversity(exposures: Floats, people: int) -> float:

@@ -5,7 +5,7 @@
     @measure(
         _("Relative recall"),
         _("Relevant items found, over the number that the participant expected to find."),
-        formula="|relevant| / X",
+        formula=_("|relevant| / X"),
         range=(0, None),
         level="trial",
         better="higher",

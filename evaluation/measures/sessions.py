@@ -25,7 +25,7 @@ judged = partial(measure, family="behaviour", level="trial", needs=("judgements"
 @judged(
     _("Judged precision"),
     _("The share of the items marked relevant that the collection's judgements call relevant."),
-    formula="|found ∩ judged relevant| / |found|",
+    formula=_("|found ∩ judged relevant| / |found|"),
     outcome="proportion",
 )
 def judged_precision(trials: "Trials") -> Values:
@@ -37,7 +37,7 @@ def judged_precision(trials: "Trials") -> Values:
 @judged(
     _("Judged recall"),
     _("The share of the items judged relevant to the task that the participant marked relevant."),
-    formula="|found ∩ judged relevant| / |judged relevant|",
+    formula=_("|found ∩ judged relevant| / |judged relevant|"),
     outcome="proportion",
 )
 def judged_recall(trials: "Trials") -> Values:
@@ -51,7 +51,7 @@ def judged_recall(trials: "Trials") -> Values:
         "The gain of each query's first page, discounted by rank and by the query's place in the "
         "session. A result that is returned again gains again."
     ),
-    formula="Σ_j Σ_r (2^grade − 1) / (log2(r + 1) · log4(j + 3))",
+    formula=_("Σ_j Σ_r (2^grade − 1) / (log2(r + 1) · log4(j + 3))"),
     range=(0, None),
 )
 def session_dcg(trials: "Trials") -> Values:
@@ -62,7 +62,7 @@ def session_dcg(trials: "Trials") -> Values:
 @judged(
     _("Normalised session DCG"),
     _("Session DCG, over that of as many queries that each return the best possible page."),
-    formula="sDCG / ideal sDCG",
+    formula=_("sDCG / ideal sDCG"),
 )
 def session_ndcg(trials: "Trials") -> Values:
     return Values(*_session(trials), "no_lists", _lacking(trials))
@@ -71,7 +71,7 @@ def session_ndcg(trials: "Trials") -> Values:
 @judged(
     _("Session DCG per query"),
     _("Session DCG, over the number of queries."),
-    formula="sDCG / queries",
+    formula=_("sDCG / queries"),
     range=(0, None),
 )
 def session_dcg_per_query(trials: "Trials") -> Values:
@@ -82,7 +82,7 @@ def session_dcg_per_query(trials: "Trials") -> Values:
 @judged(
     _("nDCG of the lists shown"),
     _("The mean nDCG of the first page that the participant was given for each query or round."),
-    formula="Σ nDCG@k / lists, with linear gain",
+    formula=_("Σ nDCG@k / lists, with linear gain"),
 )
 def list_ndcg(trials: "Trials") -> Values:
     total = trials.total(trials.first_lists.row, divide(*_gains(trials, "log2"), 0))

@@ -144,7 +144,7 @@ def accuracy(judged: JudgedLists, collection_size: int) -> Floats:
         "half, and items that were not retrieved tie for last place."
     ),
     name="AUC",
-    formula="(pairs in order + ties / 2) / pairs",
+    formula=_("(pairs in order + ties / 2) / pairs"),
     undefined="one_class_only",
 )
 def auc(judged: JudgedLists) -> Floats:
@@ -162,7 +162,7 @@ def auc(judged: JudgedLists) -> Floats:
     _("Area under the ROC curve, whole collection"),
     _("As AUC, with every unjudged item of the collection counted as not relevant."),
     name="CollectionAUC",
-    formula="(pairs in order + ties / 2) / pairs",
+    formula=_("(pairs in order + ties / 2) / pairs"),
     undefined="one_class_only",
 )
 def collection_auc(judged: JudgedLists, collection_size: int) -> Floats:

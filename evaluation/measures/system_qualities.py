@@ -21,7 +21,7 @@ cost = partial(quality, range=(0, None), better="lower")
 @cost(
     _("Median latency"),
     _("The time within which half of the requests were answered."),
-    formula="median response time",
+    formula=_("median response time"),
     outcome="time",
 )
 def latency_median(times: ArrayLike) -> float:
@@ -31,7 +31,7 @@ def latency_median(times: ArrayLike) -> float:
 @cost(
     _("Latency, 95th percentile"),
     _("The time within which 95 in 100 requests were answered."),
-    formula="95th percentile of response time, interpolated",
+    formula=_("95th percentile of response time, interpolated"),
     outcome="time",
 )
 def latency_p95(times: ArrayLike) -> float:
@@ -41,7 +41,7 @@ def latency_p95(times: ArrayLike) -> float:
 @cost(
     _("Latency, 99th percentile"),
     _("The time within which 99 in 100 requests were answered."),
-    formula="99th percentile of response time, interpolated",
+    formula=_("99th percentile of response time, interpolated"),
     outcome="time",
 )
 def latency_p99(times: ArrayLike) -> float:
@@ -55,7 +55,7 @@ def _percentile(values: ArrayLike, percent: float) -> float:
 @quality(
     _("Requests answered"),
     _("The share of requests that were answered without an error."),
-    formula="answered / requests",
+    formula=_("answered / requests"),
     outcome="proportion",
 )
 def answered_share(answered: Sequence[bool]) -> float:
@@ -65,7 +65,7 @@ def answered_share(answered: Sequence[bool]) -> float:
 @quality(
     _("Repeatability"),
     _("How alike the lists are when one request is repeated."),
-    formula="mean rank-biased overlap (p = 0.9, extrapolated) over pairs of repeats",
+    formula=_("mean rank-biased overlap (p = 0.9, extrapolated) over pairs of repeats"),
 )
 def repeatability(requests: Iterable[Sequence[Sequence[str]]]) -> float:
     """`requests` holds, for each request, the lists that its repeats returned."""
@@ -91,7 +91,7 @@ def rank_biased_overlap(first: Sequence[str], second: Sequence[str], p: float = 
 @cost(
     _("Build time"),
     _("The time taken to index the collection or train the model."),
-    formula="median over builds",
+    formula=_("median over builds"),
     outcome="time",
 )
 def build_time(times: ArrayLike) -> float:
@@ -101,7 +101,7 @@ def build_time(times: ArrayLike) -> float:
 @cost(
     _("Index size"),
     _("The bytes that the index or model takes up."),
-    formula="Σ file sizes",
+    formula=_("Σ file sizes"),
     outcome="count",
 )
 def index_size(file_sizes: Iterable[int]) -> int:
@@ -111,7 +111,7 @@ def index_size(file_sizes: Iterable[int]) -> int:
 @cost(
     _("Growth"),
     _("How a cost such as latency grows with the collection: 0 is flat, 1 is in proportion."),
-    formula="least-squares slope of log cost against log size",
+    formula=_("least-squares slope of log cost against log size"),
     range=(None, None),
 )
 def growth_slope(sizes: ArrayLike, costs: ArrayLike) -> float:
@@ -125,7 +125,7 @@ def growth_slope(sizes: ArrayLike, costs: ArrayLike) -> float:
 @cost(
     _("Mean rank over collections"),
     _("An algorithm's mean place among those compared, on several collections. The best is 1."),
-    formula="mean rank",
+    formula=_("mean rank"),
     range=(1, None),
     needs=("collections",),
 )
@@ -136,7 +136,7 @@ def mean_rank(ranks: ArrayLike) -> float:
 @cost(
     _("Spread of rank over collections"),
     _("How far an algorithm's place changes from one collection to another."),
-    formula="worst rank − best rank",
+    formula=_("worst rank − best rank"),
     needs=("collections",),
 )
 def rank_spread(ranks: ArrayLike) -> float:
@@ -146,7 +146,7 @@ def rank_spread(ranks: ArrayLike) -> float:
 @cost(
     _("Fields sent"),
     _("How many kinds of data about the participant the system's adapter declares that it sends."),
-    formula="distinct declared fields",
+    formula=_("distinct declared fields"),
     outcome="count",
     needs=(),
 )

@@ -89,13 +89,17 @@ class Trials:
         thumbs = self.events[self.events.kind == "thumb"]
         paints = self.events[self.events.kind == "painted"].dropna(subset="value")
         key = ["t", "listing"]
+        # The end is on the browser's stopwatch, which stops while a device sleeps. So a list that
+        # was painted in time is loaded, however late it was by the server's clock.
+        in_time = self.events["at"] <= self.trials.ended_at.to_numpy()[self.events.t]
+        painted = _among(lists, self.events[in_time & (self.events.kind == "painted")], key)
+        late = (lists["at"] + lists.latency_ms / 1000 > lists.ended_at) & ~painted
         return (
             lists.assign(
                 list=index,
                 view=lists.order,
                 request=index.where(begins).groupby(kin).ffill().fillna(index).astype(int),
-                loaded=(lists.error == "")
-                & ~(lists["at"] + lists.latency_ms / 1000 > lists.ended_at),
+                loaded=(lists.error == "") & ~late,
                 failed=~lists.error.isin(["", OTHER_SIDE_FAILED]),
                 length=lists["items"].str.count("\n") + (lists["items"] != ""),
             )

@@ -23,7 +23,7 @@ count = partial(user_centred, outcome="count", range=(0, None))
 @share(
     _("Coverage ratio"),
     _("The share of the relevant items known beforehand (K) that the system retrieved."),
-    formula="|K ∩ retrieved| / |K|",
+    formula=_("|K ∩ retrieved| / |K|"),
     needs=("known",),
 )
 def coverage_ratio(trials: "Trials") -> Values:
@@ -33,7 +33,7 @@ def coverage_ratio(trials: "Trials") -> Values:
 @share(
     _("Novelty ratio"),
     _("The share of the relevant items retrieved that the participant did not know before."),
-    formula="|new| / relevant items that are in K or were answered either way",
+    formula=_("|new| / relevant items that are in K or were answered either way"),
     needs=("known", "knew_found"),
 )
 def novelty_ratio(trials: "Trials") -> Values:
@@ -43,7 +43,7 @@ def novelty_ratio(trials: "Trials") -> Values:
 @user_centred(
     _("Relative recall"),
     _("Relevant items retrieved, over the number that the participant expected to find (X)."),
-    formula="|relevant| / X",
+    formula=_("|relevant| / X"),
     range=(0, None),
     needs=("expected", "known"),
 )
@@ -58,7 +58,7 @@ def relative_recall(trials: "Trials") -> Values:
         "The number of relevant items expected, over the items examined by the time that many "
         "were obtained. Higher means less effort."
     ),
-    formula="X / |examined| when the X-th relevant item is obtained",
+    formula=_("X / |examined| when the X-th relevant item is obtained"),
     needs=("expected", "known"),
 )
 def recall_effort(trials: "Trials") -> Values:
@@ -68,7 +68,7 @@ def recall_effort(trials: "Trials") -> Values:
 @user_centred(
     _("Satisfaction"),
     _("The participant's rating of how satisfied they are, on the scale's own range."),
-    formula="mean of the scale's items, after reversal",
+    formula=_("mean of the scale's items, after reversal"),
     range=(None, None),
     needs=("scale:satisfaction",),
 )
@@ -79,7 +79,7 @@ def satisfaction(scale: Score, answers: "DataFrame") -> Values:
 @user_centred(
     _("Trust"),
     _("The participant's rating of how far they trust the system, on the scale's own range."),
-    formula="mean of the scale's items, after reversal",
+    formula=_("mean of the scale's items, after reversal"),
     range=(None, None),
     needs=("scale:trust",),
 )
@@ -108,7 +108,7 @@ def found(trials: "Trials") -> Values:
 @count(
     _("Known items outside the collection"),
     _("Items typed as known that the collection lacks, or that the researcher ruled out of K."),
-    formula="typed entries that left K",
+    formula=_("typed entries that left K"),
     better=None,
     needs=("known",),
 )
@@ -122,7 +122,7 @@ def known_outside(trials: "Trials") -> Values:
         "Whether as many relevant items were obtained as were expected. Recall effort exists "
         "only for these trials."
     ),
-    formula="1 if X relevant items were obtained, else 0",
+    formula=_("1 if X relevant items were obtained, else 0"),
     outcome="binary",
     needs=("expected", "known"),
 )
@@ -135,7 +135,7 @@ def expectation_met(trials: "Trials") -> Values:
 @share(
     _("Find rate"),
     _("The share of all the items examined that the participant marked relevant."),
-    formula="|found| / |examined|",
+    formula=_("|found| / |examined|"),
 )
 def find_rate(trials: "Trials") -> Values:
     found, examined = trials.size(trials.items.found), trials.size(trials.items.examined)
@@ -145,7 +145,7 @@ def find_rate(trials: "Trials") -> Values:
 @share(
     _("Coverage of items seen"),
     _("The share of the known items that came into view. A longer page alone does not raise it."),
-    formula="|K ∩ seen| / |K|",
+    formula=_("|K ∩ seen| / |K|"),
     needs=("known",),
 )
 def coverage_seen(trials: "Trials") -> Values:
@@ -155,7 +155,7 @@ def coverage_seen(trials: "Trials") -> Values:
 @share(
     _("Novelty ratio of items found"),
     _("The share of the items marked relevant that the participant did not know before."),
-    formula="|new| / found items that are in K or were answered either way",
+    formula=_("|new| / found items that are in K or were answered either way"),
     needs=("knew_found",),
 )
 def novelty_ratio_found(trials: "Trials") -> Values:
@@ -165,7 +165,7 @@ def novelty_ratio_found(trials: "Trials") -> Values:
 @user_centred(
     _("Relative recall of items found"),
     _("Items marked relevant, over the number that the participant expected to find."),
-    formula="|found| / X",
+    formula=_("|found| / X"),
     range=(0, None),
     needs=("expected",),
 )
@@ -177,7 +177,7 @@ def relative_recall_found(trials: "Trials") -> Values:
 @user_centred(
     _("Recall effort of items found"),
     _("The number expected, over the items examined by the time that many were marked relevant."),
-    formula="X / |examined| at the X-th find",
+    formula=_("X / |examined| at the X-th find"),
     needs=("expected",),
 )
 def recall_effort_found(trials: "Trials") -> Values:
