@@ -1,12 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check
+.PHONY: demo test test-postgres faults check
 demo: .venv/installed
 	$(BIN)/python manage.py demo $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+# The tests that use a database, and those of several machines. Needs Debian's PostgreSQL and Redis.
+test-postgres: .venv/installed-extras
+	.ci/with-servers $(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+faults: .venv/installed-dev
+	SEEKLAB_LONG_FAULTS=1 $(BIN)/pytest -s tests/faults/test_kills.py \
+		tests/faults/test_full_disk.py tests/browser/test_resilience.py $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -15,6 +23,15 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
+# Needs GNU gettext. Run it, translate the entries that it lists, and run it again.
+CATALOGUE := studyproject/locale/zh_Hans/LC_MESSAGES/django
+messages: .venv/installed
+	$(BIN)/python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete \
+		--ignore tests --ignore docs --ignore examples --ignore build
+	msgattrib --no-wrap --clear-fuzzy --empty --clear-previous -o $(CATALOGUE).po $(CATALOGUE).po
+	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
+	@msgattrib --no-wrap --untranslated $(CATALOGUE).po
+
 .venv/installed: requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
@@ -22,4 +39,8 @@ check: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	touch $@
+
+.venv/installed-extras: .venv/installed-dev pyproject.toml
+	$(BIN)/python -m pip install --quiet --editable ".[dense,postgres,redis]"
 	touch $@

@@ -1,3 +1,4 @@
+import errno
 from datetime import timedelta
 
 import pytest
@@ -71,3 +72,34 @@ def test_a_scheduled_task_is_started_once_a_period(settings, run_jobs):
     settings.SEEKLAB_SCHEDULE = {"studies.tasks.tidy_studies": 10**9}
     sweep(), run_jobs(), sweep()
     assert list(Job.objects.values_list("state", flat=True)) == ["done"]
+
+
+def test_a_busy_worker_does_not_send_waiting_jobs_again():
+    enqueue(note.name, word="a")
+    Job.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    sweep(idle=False)
+    assert Job.objects.get().expires_at < timezone.now()
+    sweep(idle=True)
+    assert Job.objects.get().expires_at > timezone.now()
+
+
+@shared_task(base=JobTask)
+def fill_the_disk():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_job_waits_a_while_for_room_on_the_disk():
+    job, states = enqueue(fill_the_disk.name), []
+    for _ in range(5):
+        Job.objects.update(state="queued")
+        fill_the_disk(job.pk)
+        states.append(Job.objects.get().state)
+    assert states == ["running"] * 4 + ["failed"]
+    assert "No space left" in Job.objects.get().error
+
+
+def test_either_database_keeps_the_order_of_keys_and_the_text_around_a_nul():
+    enqueue(note.name, title="be\0fore", longer="\0", b=1, a=2)
+    job = Job.objects.get()
+    assert list(job.arguments.items()) == [("longer", "\0"), ("b", 1), ("a", 2)]
+    assert job.title in ("be\0fore", "be\ufffdfore")
