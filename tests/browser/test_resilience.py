@@ -175,6 +175,15 @@ def test_back_reload_and_double_click(page, searching):
     assert (Answer.objects.get().text, Participant.objects.count()) == ("Kept", 1)
 
 
+def test_a_double_click_marks_once_and_removes_one(page, searching):
+    searching()
+    for item in ("b0", "b1"):
+        page.dblclick(f'.hit[data-item="{item}"] [data-grade="1"]')
+    page.locator("[data-remove]").first.dblclick()
+    finish(page)
+    assert (logged("mark"), logged("mark", "value")) == (["b0", "b1", "b0"], [1, 1, None])
+
+
 def test_a_shared_computer_starts_each_person_clean(page, searching, live_server):
     searching()
     take_part(page, live_server.url, Participant.objects.get().study)

@@ -2,7 +2,7 @@
 // All of it goes through the outbox, so it shows at once and survives a lost connection.
 import { placeOf } from "./exposure.js";
 import { log, outbox } from "./log.js";
-import { $, state, words } from "./task-state.js";
+import { $, state, tell, words } from "./task-state.js";
 
 const marks = new Map(state.marks);
 const titles = new Map(state.titles);
@@ -28,7 +28,9 @@ const say = (kind, details) => log(kind, { trial: state.trial, ...details });
 function mark(place, value) {
   marks.set(place.item, value);
   say("mark", { ...place, value, title: titles.get(place.item) });
+  const before = $("#saved-count").textContent;
   showMarks();
+  if ($("#saved-count").textContent !== before) tell($("#saved-heading").textContent, { quietly: true });
 }
 
 export function showMarks() {
@@ -59,9 +61,10 @@ function savedEntry(item) {
   return entry;
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-grade], [data-remove], [data-thumb]");
-  if (!button) return;
+  // A double click's second half would undo the mark, or hit whatever has moved under the pointer.
+  if (!button || detail > 1) return;
   const place = placeOf(button);
   const pressed = button.getAttribute("aria-pressed") === "true";
   if (button.dataset.thumb) {
