@@ -47,15 +47,18 @@ def all_flags(from_log: list[str], over_quota: bool) -> list[str]:
 
 
 def apply_exclusion_rules(study: Study) -> None:
-    """Judge those who have ended or dropped out. A researcher's decision is left alone."""
+    """Judge those who have ended or dropped out. A researcher's decision is left alone.
+
+    Once the study is closed, judge everyone: its report also holds those still at work.
+    """
     people = study.participants.exclude(kind=Participant.Kind.PREVIEW)
     undecided = people.filter(reinstated=False)
     undecided = undecided.filter(exclusion="") | undecided.filter(excluded_by_rule=True)
     if not study.exclusion_rules and not people.filter(excluded_by_rule=True).exists():
         return
-    judged = list(
-        undecided.exclude(status=Participant.Status.ACTIVE).values_list("pk", "kind", "exclusion")
-    )
+    if study.state != Study.State.CLOSED:
+        undecided = undecided.exclude(status=Participant.Status.ACTIVE)
+    judged = list(undecided.values_list("pk", "kind", "exclusion"))
     flags = {kind: flags_of(study, kind) for kind in {kind for _pk, kind, _reason in judged}}
     for pk, kind, before in judged:
         broken = [name for name in flags[kind].get(pk, []) if name in study.exclusion_rules]
