@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
+from django.db.models import F
 
 from evaluation.pipeline import stages, storing
 from evaluation.pipeline.starting import start_analysis
@@ -12,7 +13,7 @@ from studies.participation.erasure import withdraw_participant
 from studyproject.celery import app
 from tests.benchmarks.seeded_logs import seeded_study
 from tests.fixtures.site import drain_jobs
-from tests.fixtures.studies import make_study
+from tests.fixtures.studies import Person, make_study
 from tests.pipeline.played import analysed, column, content_of, rows_of, small_study, take_part
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("without_report")]
@@ -99,6 +100,33 @@ def test_side_by_side_a_failure_counts_against_its_own_system_alone():
     take_part(study)
     analysis = analysed(study)
     assert [values(analysis, "system_errors", condition=c) for c in ("good", "差")] == [[0], [1]]
+
+
+def test_what_is_found_after_the_device_has_slept_counts():
+    options = {"asks": ["knew_listed"], "measures": ["found", "unknownness"]}
+    study = small_study(questionnaires=[], tasks=["a", "b"], final_preference=False, **options)
+    person = Person(study)
+    # Ten minutes have passed at the server, and ten seconds on the browser's stopwatch.
+    Event.objects.update(at=F("at") - 600)
+    person.participant.trials.update(started_at=F("started_at") - 600)
+    person.ask("whale")
+    Event.objects.exclude(kind="page").update(at=F("at") - 595)
+    person.act("mark", "d2", 1, t=8_000)
+    person.submit({"t": 10_000})
+    person.submit({f"knew:{key}": "no" for key in ("d1", "d2", "d5")})
+    analysis = analysed(study)
+    assert [values(analysis, name, task="a") for name in ("found", "unknownness")] == [[1], [1]]
+
+
+def test_closing_brings_those_still_at_work_under_the_exclusion_rules():
+    check = {"key": "check", "purpose": "attention", "accepted": ["Agree"]}
+    asked = [{"when": "before_study", "questions": [check]}]
+    study = small_study(questionnaires=asked, exclusion_rules=["attention"])
+    for answer in (1, 4):
+        take_part(study, until={"kind": "preference"}, replies={"check": answer})
+    study.state = "closed"
+    study.save()
+    assert column(analysed(study), "participants.csv", "analysed") == ["0", "1"]
 
 
 def test_kinds_of_participants_are_never_mixed():

@@ -122,5 +122,14 @@ class TaskScreen(Screen):
 def listed_by_system(trial: Trial) -> list[str]:
     listings: list[Listing] = list(listings_of(trial).filter(from_system=True).defer("shown"))
     end = trial.ended_at or 0
-    loaded = [listing for listing in listings if listing.at + listing.latency_ms / 1000 <= end]
+    # The end is on the browser's stopwatch, which falls behind while a device sleeps.
+    paints = Event.objects.filter(
+        participant=trial.participant_id, trial=trial.number, kind=Event.Kind.PAINTED, at__lte=end
+    )
+    painted = set(paints.values_list("listing", flat=True))
+    loaded = [
+        listing
+        for listing in listings
+        if listing.number in painted or listing.at + listing.latency_ms / 1000 <= end
+    ]
     return list(dict.fromkeys(key for listing in loaded for key in listing.item_keys))
