@@ -43,7 +43,7 @@ class JudgingForm(forms.Form):
     title = forms.CharField(
         label=_("Title"), max_length=200, help_text=_("For your team. Assessors never see it.")
     )
-    collection = forms.ModelChoiceField(
+    collection: forms.Field = forms.ModelChoiceField(
         None, label=_("Collection"), help_text=_("Those that have topics are listed.")
     )
     systems = offline_forms.SystemsField(None, label=_("Systems"), required=False)

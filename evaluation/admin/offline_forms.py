@@ -233,6 +233,7 @@ class DataSetForm(forms.ModelForm):
 class DataSetFormSet(forms.BaseInlineFormSet):
     def clean(self) -> None:
         super().clean()
+        form: Any
         for form in self.forms:
             if form.cleaned_data and not form.errors and not form.cleaned_data.get("DELETE"):
                 for fault in list(form.faults(self.instance.measures)):

@@ -45,7 +45,8 @@ def probe_system(request: HttpRequest, pk: int) -> HttpResponse:
     busy = job is not None and job.state in UNFINISHED
     if form.is_valid():
         if not busy:
-            queue_probe(row, request.user, **{"queries": []} | form.cleaned_data)
+            given = form.cleaned_data
+            queue_probe(row, request.user, given.pop("queries", []), **given)
         return redirect("probe", pk)
     probe = Probe.objects.filter(system=row).first()
     context = {

@@ -1,6 +1,7 @@
 """The offline report's figures."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -52,8 +53,8 @@ def curve_plots(report: Report) -> Iterator[tuple[str, Plot]]:
             style = DASHES[place % len(DASHES)]
             axes.plot(curve.x[points], curve.y[points], style, marker="o" * (len(points) == 1))
         labels = [wrapped(run, 44, 1) for run in runs]
-        options = {"loc": "lower left", "borderaxespad": 0, "labelspacing": 0.25}
-        axes.legend(axes.lines, labels, bbox_to_anchor=(0, 1), **options)
+        options: dict[str, Any] = {"loc": "lower left", "borderaxespad": 0, "labelspacing": 0.25}
+        axes.legend(list(axes.lines), labels, bbox_to_anchor=(0, 1), **options)
         axes.set(xlabel=across, ylabel=up, xlim=(0, None), ylim=(0, None))
         yield kind, plot_of(axes, caption, f"{caption} {', '.join(runs)}")
 

@@ -154,7 +154,7 @@ def _growth(row: System, requests: list[Request]) -> tuple[list[Step], str]:
     if len(ids) < LEAST_ITEMS:
         return [], _("Growth needs a collection of at least %d items.") % LEAST_ITEMS
     ids = Random(0).sample(ids, min(len(ids), MOST_ITEMS))
-    steps = []
+    steps: list[Step] = []
     for part in HALVINGS:
         report_progress(0.5 + 0.25 / part, _("Building on %s items") % f"{len(ids) // part:,}")
         try:

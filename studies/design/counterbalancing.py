@@ -74,7 +74,8 @@ class Design:
         return self.study.tasks_per_condition or len(self.tasks) // max(self.blocks_each, 1)
 
     def orders(self, size: int) -> list[list[int]]:
-        return williams(size) if self.study.order == "williams" else [list(range(size))]
+        balanced = self.study.order in ("williams", "shared")
+        return williams(size) if balanced else [list(range(size))]
 
     @cached_property
     def task_orders(self) -> list[list[int]]:

@@ -11,6 +11,7 @@ from studies.participation.enrolment import Arrival, enrol
 from tests.bench.conftest import add_evaluation, share, statuses, stored_means
 from tests.fixtures.collections import make_fixed, make_search
 from tests.fixtures.studies import Person
+from tests.pipeline.played import analysed, content_of
 
 TASKS = "/admin/evaluation/judging/"
 RUN = b"t0 Q0 d2 1 3 x\nt0 Q0 d3 2 2 x\nt0 Q0 d4 3 1 x\nt0 Q0 d5 4 0 x\n"
@@ -63,6 +64,14 @@ def test_assessors_are_blind_and_yield_judgements_agreement_and_pooled_recall(
     evaluation = add_evaluation(team["owner"], data | {"runs": [Upload("theirs.run", RUN)]})
     run_jobs()
     assert stored_means(evaluation)["theirs.run", "AP"] == pytest.approx(1 / 3)
+
+
+def test_it_can_be_analysed_like_any_study(judging):
+    person, _ = assess(judging, d0=1, d1=1, d2=1, d3=1, d4=0)
+    person.submit()
+    assert (
+        "The tasks were shared out" in content_of(analysed(judging.study), "report.html").decode()
+    )
 
 
 def test_unfinished_topics_and_excluded_assessors_give_no_judgements(judging):

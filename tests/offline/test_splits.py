@@ -49,6 +49,7 @@ def test_an_impossible_split_is_refused(frame, share, message):
         split_by_time(frame, share)
 
 
+@pytest.mark.filterwarnings("ignore:Leakage")
 def test_movielens_splits_alike_in_any_row_order(shared_data):
     path = shared_data / "movielens-small/ratings.csv"
     split = split_by_user(path)
