@@ -77,7 +77,7 @@ def read_long_table(
 
 
 def _labels(source: pd.DataFrame, column: str, required: bool) -> pd.Series:
-    labels = source[column].str.replace(r"\s+", " ", regex=True)
+    labels = source[column].str.normalize("NFC").str.replace(r"\s+", " ", regex=True)
     if required:
         problem = "names nothing. Fill it in, or remove the row."
         refuse(source, column, labels.isin(MISSING_LABELS), problem)
