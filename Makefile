@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-postgres faults check
+.PHONY: screenshots demo test test-postgres faults check
 demo: .venv/installed
 	$(BIN)/python manage.py demo $(ARGS)
 
@@ -31,6 +31,9 @@ messages: .venv/installed
 	msgattrib --no-wrap --clear-fuzzy --empty --clear-previous -o $(CATALOGUE).po $(CATALOGUE).po
 	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
 	@msgattrib --no-wrap --untranslated $(CATALOGUE).po
+
+screenshots: .venv/installed-dev
+	$(BIN)/python -m docs.screenshots
 
 .venv/installed: requirements.txt
 	$(PYTHON) -m venv .venv
