@@ -54,7 +54,7 @@ def codebook(request: HttpRequest, study: Study) -> HttpResponse:
             codes.save()
         return redirect(address("codebook", study, context["kind"]))
     answers = open_answers(study, context["kind"])
-    first = answers.filter(codings__coder=request.user).first()
+    first = answers.filter(codings__coder=request.user.pk).first()
     context |= _progress(request, answers) | {"codes": codes, "first": first}
     return TemplateResponse(request, "admin/workspace/codebook.html", context)
 
@@ -83,8 +83,8 @@ def code(request: HttpRequest, study: Study, number: int, settling: bool) -> Htt
     """While coding, the page holds neither the answer's condition nor another coder's codes."""
     kind = kind_choice(request, study)["kind"]
     answers, codes = open_answers(study, kind), list(study.codes.all())
-    answer = get_object_or_404(answers.select_related("question"), pk=number)
-    coder = None if settling else request.user
+    answer: Any = get_object_or_404(answers.select_related("question"), pk=number)
+    coder: Any = None if settling else request.user
     reading = readings_of(answers.filter(pk=number)).get(number) if settling else None
     if settling and not (reading and reading.disputed):
         raise Http404

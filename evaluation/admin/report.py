@@ -78,7 +78,7 @@ def _results(analysis: Analysis) -> dict[str, Any]:
         "downloads": [
             {"name": name, "words": words, "ready": name in files, "job": exports.get(name)}
             for name, words in described.items()
-            if name in files or (name in ON_DEMAND and not hidden)
+            if name in files or (name in ON_DEMAND and "measurements.csv" in files)
         ],
         "figures": [name.removesuffix(".svg") for name in files if name.endswith(".svg")],
         "tables": [name for name in files if name.endswith(".tex")],
@@ -90,9 +90,10 @@ def offered(analysis: Analysis) -> list[str]:
     """The files that may be had now. A full report is covered again if the study reopens."""
     if analysis.state != State.DONE:
         return []
-    if not is_hidden(analysis):
-        return list(analysis.files)
-    return [] if "comparisons.csv" in analysis.files else list(SAFE_WHILE_HIDDEN)
+    # Even once the study is closed: reopening it would leave no record of a look at these data.
+    if "comparisons.csv" not in analysis.files:
+        return list(SAFE_WHILE_HIDDEN)
+    return [] if is_hidden(analysis) else list(analysis.files)
 
 
 def back_to(study: Study, kind: str) -> HttpResponse:

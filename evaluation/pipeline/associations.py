@@ -1,6 +1,6 @@
 """What goes with satisfaction and trust: logged measures, and the offline quality of the lists."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import pandas as pd
@@ -67,9 +67,13 @@ def lists_scored_offline(study: Study, data: StudyData) -> pd.DataFrame:
     finished = data.trials.loc[data.trials["status"] == "finished"]
     lists = lists.merge(finished[["participant", "trial", "period"]])
     distinct = lists[["task", "items"]].drop_duplicates()
-    scored = JudgedLists.of(
-        [items.splitlines()[:DEPTH] for items in distinct["items"]],
-        [grades[topics[task]] for task in distinct["task"]],
-    ).top(DEPTH)
+    shown = [items.split("\n")[:DEPTH] for items in distinct["items"].tolist()]
+    # These measures need only the grades of what was shown, and of the best possible list.
+    best = {topic: dict(Counter(own).most_common(DEPTH)) for topic, own in grades.items()}
+    needed = [
+        best[topic] | {item: grades[topic][item] for item in items if item in grades[topic]}
+        for topic, items in zip(distinct["task"].map(topics).tolist(), shown, strict=True)
+    ]
+    scored = JudgedLists.of(shown, needed).top(DEPTH)
     scores = distinct.assign(**{name: measure(scored) for name, measure in OFFLINE.items()})
     return lists.merge(scores).groupby(TRIAL, observed=True)[list(OFFLINE)].mean()

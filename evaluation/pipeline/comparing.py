@@ -13,7 +13,7 @@ from evaluation.measures.values import LOST
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.plan import Plan
 from evaluation.stats.compare import compare_conditions
-from evaluation.stats.design import Design
+from evaluation.stats.design import Design, Outcome
 from evaluation.stats.inference import with_holm
 from evaluation.stats.permutation import Permutation, permutation_test
 from evaluation.stats.preferences import side_by_side
@@ -21,7 +21,6 @@ from evaluation.stats.results import Checks, Comparison, Contrast, Descriptives,
 from evaluation.study_measures import StudyOutcome
 
 SEED = 0
-NO_CHECKS = Checks(None, None, ())
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,19 @@ def _leaning(
     )
     finding = _modelled(plan, measured, rows)
     modelled = finding.comparison
-    described = Comparison(
-        *(modelled.outcome, (), modelled.participants, modelled.descriptives),
-        *(None, contrasts, (), (), NO_CHECKS, ()),
+    comparison = _unmodelled(
+        modelled.outcome, modelled.participants, modelled.descriptives, contrasts
     )
-    return replace(finding, comparison=described)
+    return replace(finding, comparison=comparison)
+
+
+def _unmodelled(
+    outcome: Outcome, people: int, described: Sequence[Descriptives], contrasts: Sequence[Contrast]
+) -> Comparison:
+    no_checks = Checks(None, None, ())
+    return Comparison(
+        outcome, (), people, tuple(described), None, tuple(contrasts), (), (), no_checks, ()
+    )
 
 
 def _permuted(plan: Plan, measured: StudyOutcome, data: StudyData) -> Finding:
@@ -118,15 +125,8 @@ def _permuted(plan: Plan, measured: StudyOutcome, data: StudyData) -> Finding:
         tested = TTest(gap, p=test.p, withheld=test.withheld)
         paired = plan.design.paired(test.a, test.b)
         contrasts.append(Contrast(test.a, test.b, paired, "permutation", tested))
-    comparison = Comparison(
-        *(
-            plan.outcome(measured, rows["value"]),
-            (),
-            data.exposures["participant"].nunique(),
-            descriptives,
-        ),
-        *(None, tuple(contrasts), (), (), NO_CHECKS, ()),
-    )
+    people = data.exposures["participant"].nunique()
+    comparison = _unmodelled(plan.outcome(measured, rows["value"]), people, descriptives, contrasts)
     return Finding(measured, plan.design, rows, comparison, tests)
 
 

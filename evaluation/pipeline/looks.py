@@ -44,11 +44,26 @@ def looks_at(study: Study) -> list[Look]:
     """The recorded looks, and the full reports of a closed study that was then opened again."""
     if not compares(study):
         return []
+    looks = [*study.looks.all(), *unrecorded_looks(study)]
+    return sorted(looks, key=lambda look: look.created_at)
+
+
+def record_look_at(analysis: Analysis) -> None:
+    """Its files are about to go, and may be all that shows that it was a look."""
+    for look in unrecorded_looks(analysis.study):
+        if look.analysis == analysis:
+            look.save()
+            Look.objects.filter(pk=look.pk).update(created_at=analysis.created_at)
+
+
+def unrecorded_looks(study: Study) -> list[Look]:
     last = study.participants.filter(kind=Participant.Kind.REAL).aggregate(at=Max("enrolled_at"))
     uncovered = study.analyses.filter(kind=Participant.Kind.REAL, look=None)
     overtaken = uncovered.filter(created_at__lt=last["at"] or study.created_at)
-    unrecorded = [
+    return [
         Look(
+            study=study,
+            analysis=analysis,
             by=analysis.owner.get_username() if analysis.owner else "",
             participants=analysis.covers["participants"],
             created_at=analysis.created_at,
@@ -56,4 +71,3 @@ def looks_at(study: Study) -> list[Look]:
         for analysis in overtaken.select_related("owner")
         if "comparisons.csv" in analysis.files
     ]
-    return sorted([*study.looks.all(), *unrecorded], key=lambda look: look.created_at)

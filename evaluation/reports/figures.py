@@ -31,8 +31,10 @@ DASHES = ("-", "--", "-.", ":")
 INK, GREY = "#1b2430", "#7a8592"
 WIDTH, LINE = 4.2, 0.17  # inches: a figure, and a line of text
 LINE_LENGTH = 56
-CHINESE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC")
-CHINESE_FONTS += ("Hiragino Sans GB", "WenQuanYi Zen Hei", "SimHei", "Arial Unicode MS")
+CHINESE_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC"),
+    *("Hiragino Sans GB", "WenQuanYi Zen Hei", "SimHei", "Arial Unicode MS"),
+)
 
 _installed = set(font_manager.get_font_names())
 matplotlib.rcParams.update(
@@ -49,7 +51,7 @@ matplotlib.rcParams.update(
         "axes.spines.right": False,
         "axes.edgecolor": GREY,
         "axes.formatter.useoffset": False,
-        "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
         "legend.frameon": False,
     }
 )

@@ -8,6 +8,7 @@ import pandas as pd
 from django.template.loader import render_to_string
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
+from threadpoolctl import threadpool_limits
 
 from evaluation.models import Analysis
 from evaluation.pipeline.comparing import Finding, compare_study
@@ -53,6 +54,8 @@ def sections() -> list[tuple[str, str, Callable[[Source], Iterator[Block]]]]:
     ]
 
 
+# The models are many and small, so threads of linear algebra would only wait for each other.
+@threadpool_limits.wrap(limits=1)
 def write_report(analysis: Analysis, data: StudyData, folder: Path) -> None:
     """Write files into a local folder. Everything in it becomes one of `analysis.files`.
 

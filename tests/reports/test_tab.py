@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from evaluation.coding import open_answers, record_coding
 from evaluation.models import Coding
+from evaluation.pipeline.looks import looks_at
 from studies.models import Study
 from studies.participation.erasure import withdraw_participant
 from tests.fixtures.site import drain_jobs
@@ -75,6 +76,9 @@ def test_comparisons_are_hidden_until_a_look_which_later_reports_state(client, s
     assert (
         client.post(url("export_data", study, blind.pk), {"name": "bundle.zip"}).status_code == 404
     )
+    Study.objects.update(state="closed")
+    assert status(blind, "measurements.csv") == 404
+    Study.objects.update(state="recruiting")
     assert not study.looks.exists()
 
     look = press_analyse(client, study, look="on")
@@ -84,7 +88,8 @@ def test_comparisons_are_hidden_until_a_look_which_later_reports_state(client, s
     assert "looked at before recruiting ended" in Report(press_analyse(client, study)).text
 
 
-def test_reopening_covers_the_report_again_and_counts_as_a_look(client, study, users):
+def test_reopening_covers_the_report_again_and_counts_as_a_look(client, study, users, monkeypatch):
+    monkeypatch.setattr("evaluation.pipeline.stages.KEPT", 1)
     Study.objects.update(state="closed")
     full = press_analyse(client, study)
     page = client.get(url("report_file", study, full.pk, "report.html"))
@@ -96,6 +101,11 @@ def test_reopening_covers_the_report_again_and_counts_as_a_look(client, study, u
     assert client.get(url("report_file", study, full.pk, "report.html")).status_code == 404
     assert "Newer data" in client.get(url("report", study)).text
     assert "(2 enrolled)" in Report(press_analyse(client, study)).text
+    full.refresh_from_db()
+    assert not full.files
+    assert [(look.participants, look.created_at) for look in looks_at(study)] == [
+        (2, full.created_at)
+    ]
 
 
 def test_a_failure_shows_its_cause_and_runs_again(client, study, users, monkeypatch):

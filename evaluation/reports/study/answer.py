@@ -25,6 +25,9 @@ def answer(source: Source) -> Iterator[Block]:
         return
     people = ngettext("%(n)s participant was analysed.", "%(n)s participants were analysed.", count)
     people %= {"n": f"{count:,}"}
+    idle = source.data.participants.query("analysed and trials_planned > trials_finished == 0")
+    if len(idle):
+        people += " " + _("Of those, %s finished no task.") % f"{len(idle):,}"
     leading = [finding for finding in source.findings if is_leading(finding)]
     compared = [finding for finding in leading if finding.comparison.contrasts]
     planned = [finding for finding in compared if finding.primary]
@@ -98,8 +101,6 @@ def _effects(finding: Finding) -> Iterator[Effect]:
         test, spread = contrast.test, np.sqrt(variances[[contrast.a, contrast.b]].mean())
         if test.estimate is None or test.ci_low is None or test.ci_high is None or not spread > 0:
             continue
-        yield Effect(
-            f"{finding.measured.label}: {contrast.b} − {contrast.a}",
-            *(value / spread for value in (test.estimate, test.ci_low, test.ci_high)),
-            filled=contrast.verdict in ("higher", "lower"),
-        )
+        value, low, high = (x / spread for x in (test.estimate, test.ci_low, test.ci_high))
+        label = f"{finding.measured.label}: {contrast.b} − {contrast.a}"
+        yield Effect(label, value, low, high, filled=contrast.verdict in ("higher", "lower"))

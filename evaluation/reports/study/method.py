@@ -3,10 +3,8 @@
 import platform
 from collections import Counter
 from collections.abc import Iterator
-from html import unescape
 from importlib.metadata import version
 
-from django.utils.html import strip_tags
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
@@ -20,7 +18,7 @@ from studies import __version__
 from studies.design.counterbalancing import Design
 from studies.models import Ask, Condition, Study
 from studies.monitoring.flags import FLAGS
-from studies.templatetags.seeklab import markdown
+from studies.templatetags.seeklab import unmarked
 
 PACKAGES = ("Django", "pandas", "numpy", "scipy", "statsmodels", "matplotlib")
 
@@ -35,7 +33,7 @@ def method(source: Source) -> Iterator[Block]:
         yield Saved("study-conditions", Table(_("Conditions"), head, rows, text=(0, 1, 2)))
     if cells.tasks:
         rows = [
-            [_with_pairs(task.name, task.attributes), _plain(task.text), task.max_seconds or NONE]
+            [_with_pairs(task.name, task.attributes), unmarked(task.text), task.max_seconds or NONE]
             for task in cells.tasks
         ]
         yield Table(_("Tasks"), [_("Task"), _("Text"), _("Limit (s)")], rows, text=(0, 1))
@@ -50,10 +48,6 @@ def method(source: Source) -> Iterator[Block]:
     yield Text(" ".join(_plan(source)))
     if len(cells.conditions) > 1:
         yield Text(" ".join(_tests(source)))
-
-
-def _plain(text: str) -> str:
-    return unescape(strip_tags(markdown(text))).strip()
 
 
 def _with_pairs(name: str, pairs: dict) -> str:
@@ -101,7 +95,10 @@ def _design(study: Study, cells: Design) -> Iterator[str]:
         "random": _("The order of conditions and tasks was random for each participant."),
         "fixed": _("Conditions and tasks came in a fixed order."),
     }[study.order]
-    yield _("Each newcomer was given the least filled cell of the design, with ties drawn by lot.")
+    if study.order != "shared":
+        yield _(
+            "Each newcomer was given the least filled cell of the design, with ties drawn by lot."
+        )
     if study.strata:
         yield _("Cells were balanced within these groups: %s.") % listed(study.strata)
     if study.collection:

@@ -76,7 +76,7 @@ def quality(source: Source) -> Iterator[Block]:
         yield Text(_("The log has no gaps in its %s events.") % f"{int(people['events'].sum()):,}")
     if refused := int(people["refused_events"].sum()):
         yield Text(_("Events that the server refused, which count in no measure: %s.") % refused)
-    failed = lists[lists["error"] != ""]
+    failed = lists[lists["failed"]]
     if len(failed):
         errors = Counter(zip(failed["condition"], failed["error"].str[:200], strict=True))
         rows = [[*error, count] for error, count in errors.most_common(MOST_LISTED)]
@@ -89,6 +89,7 @@ def quality(source: Source) -> Iterator[Block]:
         )
     elif len(lists):
         yield Text(_("The systems answered all %s requests.") % f"{len(lists):,}")
+    yield from _notices(lists)
     raised = stored_flags(source.study, source.analysis.kind).values()
     flags = Counter(flag for own in raised for flag in own)
     if flags:
@@ -97,3 +98,16 @@ def quality(source: Source) -> Iterator[Block]:
         yield Table(_("Quality flags"), [_("Flag"), _("Meaning"), _("People")], rows, note, (0, 1))
     else:
         yield Text(_("No participant has a quality flag."))
+
+
+def _notices(lists: pd.DataFrame) -> Iterator[Table]:
+    noted = lists[lists["notice"] != ""]
+    if len(noted):
+        # Notices that differ only in what they quote, such as a query, are of one kind.
+        kinds = noted["notice"].str.replace("“[^”]*”", "“…”", regex=True).str[:200]
+        counts = Counter(zip(noted["condition"], kinds, strict=True))
+        rows = [[*notice, count] for notice, count in counts.most_common(MOST_LISTED)]
+        note = _("%(noted)s of %(all)s lists came with a notice, and count as they were served.")
+        note %= {"noted": len(noted), "all": len(lists)}
+        head = [_("Condition"), _("Notice"), _("Lists")]
+        yield Table(_("Notices from the systems"), head, rows, note, (0, 1))

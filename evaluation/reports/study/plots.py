@@ -48,7 +48,7 @@ def distribution(finding: Finding) -> Plot:
         if limits := units.limits(one):
             axes.plot([place + side] * 2, limits, color=INK, linewidth=1.6)
         axes.plot([place + side], [one.mean * units.factor], "D", color=INK, markersize=5)
-    axes.set_xticks(range(count), names, **({"rotation": 45, "ha": "right"} if crowded else {}))
+    axes.set_xticks(range(count), names, rotation=45 * crowded, ha="right" if crowded else "center")
     axes.set_xlim(-0.55, count - 0.45)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     low, high = finding.measured.range
@@ -92,8 +92,10 @@ def diverging(counts: Mapping[str, Mapping[str, np.ndarray]], points: Sequence[s
             boxes.append([(start, y - 0.55), (end, y - 0.55), (end, y + 0.55), (start, y + 0.55)])
             if share >= 13:
                 ink = "white" if abs(lean) > 0.75 else "black"
-                centred = {"ha": "center", "va": "center_baseline", "size": 7.5, "color": ink}
-                axes.text(end - share / 2, y, f"{share:.0f}", **centred)
+                middle_of_bar = end - share / 2
+                axes.text(
+                    middle_of_bar, y, f"{share:.0f}", ha="center", va="center", size=7.5, color=ink
+                )
         bars = PolyCollection(boxes, facecolor=colour if lean else "#d5d9de", edgecolor="white")
         bars.set(label=" " + wrapped(label, 30, 1), linewidth=0.6)
         axes.add_collection(bars)
@@ -118,9 +120,9 @@ def by_rank(shares: pd.DataFrame, label: str) -> Plot:
     top = 0.15 + LINE * 1.1 * -(-len(shares.columns) // 2)
     axes = figures.new_axes(2.5 + top, top=top)
     for place, (condition, values) in enumerate(shares.items()):
-        look = {"marker": MARKERS[place % len(MARKERS)], "linestyle": DASHES[place % len(DASHES)]}
+        look = MARKERS[place % len(MARKERS)] + DASHES[place % len(DASHES)]
         name = " " + wrapped(str(condition), 24, 1)  # A legend skips names that start with _.
-        axes.plot(values.index, 100 * values, label=name, markersize=4, **look)
+        axes.plot(values.index, 100 * values, look, label=name, markersize=4)
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
     axes.set(xlabel=_("Rank"), ylabel=f"{label} (%)", ylim=(0, None))
     axes.figure.legend(loc="upper center", ncols=2, fontsize=8)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -87,7 +88,7 @@ def _polls(source: Source) -> Iterator[tuple[str, str, dict[str, int], int, str]
         )
 
 
-def _interleaved(system: System) -> tuple[System, System]:
+def _interleaved(system: Any) -> tuple[System, System]:
     return (
         (system.base, system.other) if system.kind == "interleaved" else _interleaved(system.base)
     )
