@@ -62,7 +62,7 @@ class StudyData:
     lists: "DataFrame"
     """Every list served: participant, trial, task, condition, list, side, page, sequence, cause,
     query, options (JSON), from_system, first_rank, length, total, items (one a line), answer,
-    error, failed (by its own system), loaded, latency_ms, paint_ms, thumb, at."""
+    notice, error, failed (by its own system), loaded, latency_ms, paint_ms, thumb, at."""
 
     results: "DataFrame"
     """Each place on a loaded list of a finished trial: participant, trial, condition, list,

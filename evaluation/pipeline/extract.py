@@ -74,6 +74,7 @@ TABLES = {
         WHO
         | CONDITION
         | {"listing": ("int", "number"), "options": "json"}
+        | {"notice": ("name", "shown__notice")}
         | typed("int", "trial page sequence side first_rank")
         | typed("str", "cause query items answer error")
         | typed("bool", "from_system single_column")

@@ -159,7 +159,10 @@ def _restore_log(archive: ZipFile, study: Study, design: dict[str, Any]) -> None
                 places = zip(rows.pop("participant"), rows.pop("trial"), strict=True)
                 columns["trial_id"] = [trial_ids[place] for place in places]
             if name == "listings":
-                columns["shown"] = [f'{{"hits": {hits or "[]"}}}' for hits in rows.pop("hits")]
+                columns["shown"] = [
+                    f'{{"hits": {hits or "[]"}, "notice": {json.dumps(notice)}}}'
+                    for hits, notice in zip(rows.pop("hits"), rows.pop("notice"), strict=True)
+                ]
             for column in rows:
                 cells = rows[column].to_numpy(object, na_value=None)
                 if column in ids:

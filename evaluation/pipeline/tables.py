@@ -34,7 +34,8 @@ COLUMNS = {
     "preferences": "participant condition reason",
     "lists": (
         "participant trial task condition list side page sequence cause query options from_system "
-        "first_rank length total items answer error failed loaded latency_ms paint_ms thumb at"
+        "first_rank length total items answer notice error failed loaded latency_ms paint_ms "
+        "thumb at"
     ),
     "results": (
         "participant trial condition list from_system rank item team seen opened acted_on found"

@@ -78,6 +78,7 @@ MEANINGS = {
     "total": _("The number of results that the system reported."),
     "items": _("The items' ids in rank order, one a line."),
     "answer": _("The chat answer, as it was shown."),
+    "notice": _("What the system remarked on the list, such as that it is partial."),
     "error": _("Why there is no list."),
     "failed": _("1 if this list's own system failed."),
     "loaded": _("1 if the list was ready before the task ended."),
