@@ -19,6 +19,7 @@ from evaluation.models import Analysis
 from evaluation.models.analysis import coverage_of, withdrawals_from
 from evaluation.pipeline import storing
 from evaluation.pipeline.extract import extract, setting_of
+from evaluation.pipeline.looks import record_look_at
 from evaluation.pipeline.starting import queue_stage
 from evaluation.pipeline.tables import tables_of
 from evaluation.reports.exports.bundle import design_of
@@ -131,6 +132,7 @@ def write_results(analysis: Analysis) -> None:
     earlier = analysis.study.analyses.filter(kind=analysis.kind).exclude(files={})
     for old in earlier[KEPT:]:
         with writing():
+            record_look_at(old)
             Analysis.objects.filter(pk=old.pk).update(files={})
         delete_folder(old.folder)
 
