@@ -1,9 +1,11 @@
 """Template filters for researchers' text and for items."""
 
 from functools import lru_cache
+from html import unescape
 from typing import Any
 
 from django import template
+from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -26,6 +28,12 @@ _markdown.add_render_rule("link_open", _link_in_new_tab)
 @lru_cache(maxsize=512)
 def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def unmarked(text: str) -> str:
+    """Markdown as plain text."""
+    return unescape(strip_tags(markdown(text))).strip()
 
 
 @register.filter

@@ -144,6 +144,12 @@ def test_saving_every_page_unchanged_changes_nothing(study, owner):
     assert export_protocol(study) == before
 
 
+def test_the_design_tab_shows_a_tasks_text_without_markdown(study, owner):
+    study.tasks.update(text="Find **good** books & <b>")
+    page = owner.get(reverse("workspace:design", args=[study.pk]))
+    assert "Find good books &amp; &lt;b&gt;" in page.text
+
+
 def test_no_field_is_on_a_page_twice(study, owner):
     for row in (study.questionnaires.first(), Question.objects.first()):
         page = owner.get(url(row._meta.model_name, study, row.pk))
