@@ -49,6 +49,10 @@ def read_long_table(
     if parts.has_duplicates:
         twice = quoted(parts[parts.duplicated()][0])
         raise InputError(f"{path.name}: column {twice} is named by two options. Use it for one.")
+    if len(outcomes) == 1 and (measures := _measure_column(source, outcomes[0])):
+        # What was asked once, such as a scale at the start, belongs to no condition.
+        compared = (source[found["condition"]] != "").groupby(source[measures]).transform("any")
+        source = source[compared] if compared.any() else source
 
     rows = pd.DataFrame(
         {
@@ -173,12 +177,12 @@ def _varies(rows: pd.DataFrame, factor: str) -> Varies:
     return "task" if fixed_by("task") and not fixed_by("condition") else "within"
 
 
-def _measure(source: pd.DataFrame, outcome: str) -> dict[str, object]:
+def _measure_column(source: pd.DataFrame, outcome: str) -> str | None:
     """In a table such as measurements.csv, `value` holds many measures, which must not be mixed."""
-    values = to_numbers(source, outcome)
     names = match_column(source.columns, ["measure"], source.attrs["name"])
-    stacked = names and plain(outcome) == "value"
-    return {
-        "measure": _labels(source, str(names), required=True) if stacked else outcome,
-        "value": values,
-    }
+    return names if plain(outcome) == "value" else None
+
+
+def _measure(source: pd.DataFrame, outcome: str) -> dict[str, object]:
+    values, names = to_numbers(source, outcome), _measure_column(source, outcome)
+    return {"measure": _labels(source, names, required=True) if names else outcome, "value": values}

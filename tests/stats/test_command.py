@@ -29,6 +29,17 @@ def compare(capsys, tmp_path):
     return compare
 
 
+def test_a_measure_that_belongs_to_no_condition_is_left_out(compare):
+    rows = [(p, c, "trust", p * (c == "b")) for p in range(8) for c in "ab"]
+    rows += [(p, "", "skill", p) for p in range(8)]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "measure", "value"])
+    contrasts = compare(table, "--format", "csv")
+    assert (list(contrasts.measure), list(contrasts.estimate)) == (["trust"], [pytest.approx(3.5)])
+    table.loc[0, "condition"] = ""
+    with pytest.raises(InputError, match=r"line 2: .* names nothing"):
+        compare(table)
+
+
 def test_no_layout_effect_where_ignoring_participants_finds_one(compare, shared_data):
     path = shared_data / "study-pathak-chiir24" / "query_feedback.csv"
     layouts = [rows.feedback for _, rows in pd.read_csv(path).groupby("interface_type")]
