@@ -67,7 +67,10 @@ def occasions_of(trials: Trials, level: str) -> pd.DataFrame:
     if level == "block":
         return last.assign(period=last.block.astype(float)).reset_index(drop=True)
     last["condition"] = last.condition.where(groups.condition.transform("nunique") == 1, "")
-    return last[last.side == 0].assign(period=np.nan).reset_index(drop=True)
+    # In a study that is only a questionnaire, nobody has a trial.
+    everyone = trials.log.participants[["participant"]].merge(last[last.side == 0], "left")
+    blanks = {"condition": "", "task": "", "status": "finished"}
+    return everyone.fillna(blanks).assign(period=np.nan, side=0)
 
 
 def _spread(

@@ -16,6 +16,7 @@ from studies.errors import InputError
 from studies.formats.ubi import read_entry
 from studies.models import Collection, Participant, System
 from tests.fixtures.installation import Installation
+from tests.fixtures.studies import make_study
 from tests.pipeline.played import (
     COMMENT,
     analysed,
@@ -162,3 +163,13 @@ def test_a_bundle_is_refused_if_it_was_changed_or_would_meet_its_own_study(study
     path.write_bytes(content[:500])
     with pytest.raises(InputError, match="cannot be read as a bundle"):
         restore_bundle(path)
+
+
+def test_a_questionnaire_alone_has_a_wide_row_for_each_person(db):
+    questions = [{"key": "happy", "scale": "mood"}, {"key": "at", "kind": "number"}]
+    survey = make_study(questionnaires=[{"when": "before_study", "questions": questions}])
+    for happy in (5, 3):
+        take_part(survey, replies={"happy": happy, "at": 7})
+    analysis = analysed(survey, "wide.sav", "workbook.xlsx")
+    wide = [(row["participant"], row["mood"], row["q_at"]) for row in rows_of(analysis, "wide.csv")]
+    assert wide == [("P001", "5", "7"), ("P002", "3", "7")]

@@ -20,7 +20,7 @@ MEANINGS = {
     "period": _("The trial's place in the participant's order, from 1; for a block, its number."),
     "trial": _("The trial's number for that participant, practice included."),
     "block": _("The number of the run of trials under one condition."),
-    "level": _("Whether the row is a trial or a block."),
+    "level": _("Whether the row is a trial, a block or, with no tasks, a participant."),
     "measure": _("The measure's name."),
     "value": _("The measure's value. Empty if it is undefined."),
     "numerator": _("For a ratio, the part above the line."),

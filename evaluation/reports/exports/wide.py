@@ -9,6 +9,7 @@ import pandas as pd
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.measure import PLACE
 from evaluation.reports.exports.codebook import MEANINGS
+from evaluation.reports.exports.csv_files import TIMES
 from studies.models import Question
 
 KEY = [*PLACE, "level"]
@@ -22,6 +23,9 @@ def wide_table(data: StudyData) -> pd.DataFrame:
     long = data.measurements.assign(level=data.measurements.measure.map(levels))
     once = long.level == "participant"
     wide = long[~once].drop_duplicates(KEY)[KEY]
+    if data.trials.empty:  # Only a questionnaire, so a row for each person.
+        people = data.participants.loc[data.participants.analysed, ["participant"]]
+        wide = people.merge(wide, "left").assign(level="participant")
     wide = wide.join(_spread(long[~once], KEY, "measure", "value").rename(columns=names), on=KEY)
     scores = _spread(long[once], ["participant"], "measure", "value").rename(columns=names)
     asked = data.answers[data.answers.block.isna() & ~data.answers.kind.str.endswith("_text")]
@@ -32,13 +36,13 @@ def wide_table(data: StudyData) -> pd.DataFrame:
         _spread(asked[~several], ["participant"], "question", "number"),
         _spread(asked[several], ["participant"], "question", "label"),
     ):
-        free = {name: f"q_{name}" for name in table if name in wide}
+        free = {name: f"q_{name}" for name in table if name in wide or name in TIMES}
         wide = wide.join(table.dropna(axis=1, how="all").rename(columns=free), on="participant")
     return wide.reset_index(drop=True)
 
 
 def column_name(measure: str) -> str:
-    return f"q_{measure}" if measure in KEY else measure
+    return f"q_{measure}" if measure in (*KEY, *TIMES) else measure
 
 
 def _spread(long: pd.DataFrame, key: list[str], names: str, values: str) -> pd.DataFrame:
