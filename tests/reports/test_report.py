@@ -95,7 +95,8 @@ def test_a_crossover_adjusts_for_order_and_corrects_across_kinds_of_test():
     ]
 
 
-def test_side_by_side_answers_are_turned_from_sides_to_systems():
+@pytest.mark.parametrize(("better", "worse", "sign"), [("new", "old", 1), ("old", "new", -1)])
+def test_side_by_side_answers_are_turned_from_sides_to_systems(better, worse, sign):
     question = {"when": "after_task", "questions": [{"key": "lean", "kind": "comparison"}]}
     plan = {"measures": [], "primary_measures": ["lean"], "tasks": ["one"]}
     study = rated_study(design="side_by_side", questionnaires=[question, RATINGS], **plan)
@@ -104,7 +105,7 @@ def test_side_by_side_answers_are_turned_from_sides_to_systems():
         rate(
             study,
             lambda t, n=lean: {
-                "lean": n if t.condition.name == "old" else -n,
+                "lean": n if t.condition.name == worse else -n,
                 "happy": 3,
                 "sad": 3,
             },
@@ -112,9 +113,11 @@ def test_side_by_side_answers_are_turned_from_sides_to_systems():
     analysis = analysed(study)
     (row,) = rows_of(analysis, "comparisons.csv", measure="lean")
     assert [float(row["estimate"]), float(row["p"])] == pytest.approx(
-        [9 / 8, stats.ttest_1samp(leans, 0).pvalue]
+        [sign * 9 / 8, stats.ttest_1samp(leans, 0).pvalue]
     )
-    assert "people leaned to “new” over “old”" in Report(analysis).text
+    assert (
+        f"leaned to “{better}” over “{worse}”: a lean of 1.12 [0.18, 2.07]" in Report(analysis).text
+    )
 
 
 def test_a_mixed_design_with_task_attributes_tests_its_factors():
@@ -191,7 +194,6 @@ def test_a_questionnaire_alone_is_described():
     assert rows_of(analysis, "comparisons.csv") == []
 
 
-@pytest.mark.xfail(strict=True, reason="occasions_of has no row for a participant without trials")
 def test_a_questionnaire_alone_has_scale_scores():
     study = make_study(questionnaires=[RATINGS | {"when": "before_study"}])
     for happy in (5, 3, 4):
@@ -210,7 +212,7 @@ def test_data_quality_counts_each_systems_own_failures_and_its_notices():
     take_part(study, until={"kind": "expectation"})
     report = Report(analysed(study))
     assert report.table("Notices from the systems")["good"] == ["Cut short for “…”.", "2"]
-    assert list(report.table("System errors")) == ["Condition", "差"]
+    assert "1 of 6 requests failed." in report.text
     assert report.table("Tasks")["a"][0] == "Find good books."
     assert "4 participants were analysed. Of those, 1 finished no task." in report.text
 

@@ -1,7 +1,7 @@
 """Results in words, and in a measure's own units."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
@@ -87,10 +87,10 @@ def sentence(finding: Finding, contrast: Contrast) -> str:
     if contrast.test.withheld:
         opening = _("%(measure)s was not tested between “%(a)s” and “%(b)s”. %(reason)s")
         return opening % (words | {"reason": say(contrast.test.withheld)})
+    if contrast.method == "one_sample" and contrast.verdict == "lower":
+        return sentence(finding, _turned(contrast))
     words["numbers"] = _numbers(finding, contrast)
-    if contrast.method == "one_sample" and contrast.verdict in ("higher", "lower"):
-        if contrast.verdict == "lower":
-            words |= {"a": contrast.b, "b": contrast.a}
+    if contrast.method == "one_sample" and contrast.verdict == "higher":
         return _("Asked “%(measure)s”, people leaned to “%(b)s” over “%(a)s”: %(numbers)s.") % words
     return {
         "higher": _("%(measure)s was higher with “%(b)s” than with “%(a)s”: %(numbers)s."),
@@ -101,6 +101,14 @@ def sentence(finding: Finding, contrast: Contrast) -> str:
         ),
         "inconclusive": _("%(measure)s is inconclusive between “%(b)s” and “%(a)s”: %(numbers)s."),
     }[contrast.verdict] % words
+
+
+def _turned(contrast: Contrast) -> Contrast:
+    """A lean away from b, as the same lean towards a."""
+    test = contrast.test
+    estimate, low, high = (x and -x for x in (test.estimate, test.ci_high, test.ci_low))
+    turned = replace(test, estimate=estimate, ci_low=low, ci_high=high)
+    return replace(contrast, a=contrast.b, b=contrast.a, test=turned)
 
 
 def _numbers(finding: Finding, contrast: Contrast) -> str:
