@@ -61,10 +61,9 @@ function savedEntry(item) {
   return entry;
 }
 
-document.addEventListener("click", ({ target, detail }) => {
+document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-grade], [data-remove], [data-thumb]");
-  // A double click's second half would undo the mark, or hit whatever has moved under the pointer.
-  if (!button || detail > 1) return;
+  if (!button) return;
   const place = placeOf(button);
   const pressed = button.getAttribute("aria-pressed") === "true";
   if (button.dataset.thumb) {
