@@ -119,7 +119,7 @@ def preference(person: Person, form: HtmlElement, chance: Random) -> dict[str, A
 
 def onboard(person: Person, browser: Browser, chance: Random) -> None:
     """Rate what they know until they like enough, and become less choosy if that takes long."""
-    wanted = int(text_of(browser.document, "//*[@id='liked-count']/..").strip("/ "))
+    wanted = int(text_of(browser.document, "//*[@id='liked-count']/..").split("/")[-1])
     ratings: dict[str, int] = {}
     for page in range(MOST_PAGES):
         for entry in browser.document.xpath("//li[@data-item]"):
