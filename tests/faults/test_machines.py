@@ -53,6 +53,7 @@ def test_one_study_on_four_machines(postgres, tmp_path):
 
         # The lock stops the analysis in mid-stage, so that the kill is sure to hit it.
         database = stack.enter_context(psycopg.connect(postgres, autocommit=True))
+        database.execute("UPDATE studies_study SET state = 'closed'")  # Lifts the embargo.
         states = "SELECT state FROM studies_job WHERE task LIKE '%write_results'"
         with psycopg.connect(postgres) as blocker:
             blocker.execute("LOCK studies_knownitem")
