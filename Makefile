@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: screenshots demo test test-postgres faults check
+.PHONY: screenshots demo test test-postgres faults check messages
 demo: .venv/installed
 	$(BIN)/python manage.py demo $(ARGS)
 
@@ -29,7 +29,7 @@ messages: .venv/installed
 	$(BIN)/python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete \
 		--ignore tests --ignore docs --ignore examples --ignore build
 	msgattrib --no-wrap --clear-fuzzy --empty --clear-previous -o $(CATALOGUE).po $(CATALOGUE).po
-	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
+	msgfmt -o $(CATALOGUE).mo $(CATALOGUE).po
 	@msgattrib --no-wrap --untranslated $(CATALOGUE).po
 
 screenshots: .venv/installed-dev

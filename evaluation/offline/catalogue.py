@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Catalogue: TypeAlias = "str | PathLike[str] | pd.DataFrame | Features"
-TAGS = ("tags", "genres", "categories", "tag", "genre", "category")
+TAGS = ("tags", "genres", "categories", "subjects", "tag", "genre", "category", "subject")
 # How MovieLens says that a film has no genre.
 NO_TAGS = ("", "(no genres listed)")
 
@@ -41,7 +41,7 @@ def load_catalogue(source: Catalogue) -> Features:
     return features
 
 
-def _from_table(source: _("str | PathLike[str] | pd.DataFrame")) -> Features:
+def _from_table(source: "str | PathLike[str] | pd.DataFrame") -> Features:
     names = (*tables.column_names("item"), "id", "key")
     if isinstance(source, str | PathLike):
         frame = read_table(Path(source), expect=names + TAGS)

@@ -111,7 +111,7 @@ class QuestionsForm(AdaptiveForm, forms.Form):
             if not given["file"]:
                 raise InputError(gettext("Choose a file."))
             with uploaded(given["file"]) as path:
-                return read_questionnaire(path)
+                return read_questionnaire(path, agreement=WORDING[language]["agreement"])
         if given["source"] == "preset" and given["preset"]:
             questionnaire.source = questionnaire.source or PRESETS[given["preset"]].source
             return published_scale(given["preset"], given["lines"], given["choices"], language)

@@ -38,8 +38,8 @@ def column_names(role: str) -> tuple[str, ...]:
     from studies.formats.interactions import NAMES
 
     search = {
-        "query": (*QUERY, *NAMES["user"], gettext("session id")),
-        "item": (gettext("item id"), *DOCUMENT, *NAMES["item"], "url"),
+        "query": (*QUERY, *NAMES["user"], "session id"),
+        "item": ("item id", *DOCUMENT, *NAMES["item"], "url"),
     }
     return {**NAMES, **search}[role]
 

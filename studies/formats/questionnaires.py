@@ -3,12 +3,10 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from studies.errors import InputError
 from studies.formats import limits
-from studies.formats.columns import refuse, to_numbers
 from studies.formats.qualtrics import read_qsf
 from studies.formats.questions import (
     DEFAULTS,
@@ -23,6 +21,9 @@ from studies.formats.rows import is_workbook, workbook_sheets
 from studies.formats.tables import Table, match_column, open_table, plain, require_column
 from studies.formats.text import line_error, quoted, read_text
 from studies.translatable import gettext
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 AGREEMENT = (
     "Strongly disagree",
@@ -64,8 +65,13 @@ YES = ("yes", "y", "true", "1", "1.0", "x", "r", "✓", "是", "ja", "oui", "wah
 NO = ("no", "n", "false", "0", "0.0", "否", "nein", "non", "falsch", "faux")
 
 
-def read_questionnaire(path: Path, *, encoding: str | None = None) -> Conversion:
-    """A QSF file, a spreadsheet with a `text` column, or a .txt file with one item a line."""
+def read_questionnaire(
+    path: Path, *, encoding: str | None = None, agreement: Sequence[str] = AGREEMENT
+) -> Conversion:
+    """A QSF file, a spreadsheet with a `text` column, or a .txt file with one item a line.
+
+    Likert items with no choices get `agreement`, which is to be in the study's language.
+    """
     text = ""
     if not is_workbook(path):
         text = read_text(path, encoding, limit=limits.QUESTIONNAIRE_CHARACTERS)
@@ -78,9 +84,9 @@ def read_questionnaire(path: Path, *, encoding: str | None = None) -> Conversion
         for cell in re.split("[\t;,]", line[:2000])
     )
     if ".txt" in path.name.lower() and not has_header:
-        return questions_from_lines(text, name=name)
+        return questions_from_lines(text, name=name, agreement=agreement)
     expect = [name for names in COLUMN_NAMES.values() for name in names]
-    conversion = _from_table(open_table(path, encoding=encoding, expect=expect), name)
+    conversion = _from_table(open_table(path, encoding=encoding, expect=expect), name, agreement)
     if not text and len(sheets := [sheet for sheet, _ in workbook_sheets(path)]) > 1:
         conversion.note(
             path.name,
@@ -90,14 +96,19 @@ def read_questionnaire(path: Path, *, encoding: str | None = None) -> Conversion
 
 
 def questions_from_lines(
-    text: str, *, name: str = "q", kind: str = "likert", choices: Sequence[str] = ()
+    text: str,
+    *,
+    name: str = "q",
+    kind: str = "likert",
+    choices: Sequence[str] = (),
+    agreement: Sequence[str] = AGREEMENT,
 ) -> Conversion:
     """One question a line, keyed `name_1`, `name_2`…
 
     Numbers and bullets are removed, `(R)` at the end marks a reversed item, and a
     differential is written `low | high`.
     """
-    conversion = Conversion(name)
+    conversion = Conversion(name, agreement=agreement)
     for position, (line, item) in enumerate(_items(text, conversion), 1):
         wording = REVERSED_MARK.sub("", item).strip()
         question: Question = {
@@ -182,7 +193,7 @@ def _implied_points(conversion: Conversion, question: Question, line: int) -> li
         conversion.note(
             gettext("Likert items with no choices"), gettext("given a five-point agreement scale.")
         )
-        return list(AGREEMENT)
+        return list(conversion.agreement)
     low, high = int(question.get("minimum", 1)), int(question["maximum"])
     if not 0 < high - low <= 20:
         raise line_error(
@@ -194,9 +205,12 @@ def _implied_points(conversion: Conversion, question: Question, line: int) -> li
     return points
 
 
-def _from_table(table: Table, name: str) -> Conversion:
+def _from_table(table: Table, name: str, agreement: Sequence[str]) -> Conversion:
     # Messages name the file; the questionnaire takes its own name at the end.
-    conversion = Conversion(table.name)
+    conversion = Conversion(table.name, agreement=agreement)
+    # Every process imports this module, and most need no pandas.
+    from studies.formats.columns import refuse
+
     require_column(table.columns, COLUMN_NAMES["text"], table.name)
     frame = table.frame()
     if frame.empty:
@@ -251,8 +265,10 @@ def _from_table(table: Table, name: str) -> Conversion:
     return conversion
 
 
-def _values(frame: pd.DataFrame, role: str, column: str) -> dict[int, object]:
+def _values(frame: "pd.DataFrame", role: str, column: str) -> dict[int, object]:
     """The value on each line that has one."""
+    from studies.formats.columns import refuse, to_numbers
+
     cells = frame[column][frame[column] != ""].astype(object)
     if role in ("minimum", "maximum"):
         numbers = to_numbers(frame, column).dropna()

@@ -1,6 +1,7 @@
 """What every questionnaire reader builds: protocol-shaped questions, and notes on what was lost."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,6 +46,7 @@ class Conversion:
     intro: str = ""
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    agreement: Sequence[str] = field(default=(), repr=False)  # for Likert items with no choices
     keys: set[str] = field(default_factory=set, repr=False)
 
     @property

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 
@@ -14,4 +15,5 @@ def wording(question: str) -> dict[str, Any]:
         "trust": (_("How confident are you that you can trust these results?"), scale),
         "known": (_("Did you know this already?"), [(1, _("Yes")), (0, _("No"))]),
     }[question]
-    return {"question": question, "text": text, "choices": choices, "dismiss": _("No thanks")}
+    words = {"text": text, "choices": choices, "dismiss": _("No thanks")}
+    return {"question": question, "language": get_language()} | words

@@ -4,9 +4,11 @@ import time
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from studies.formats.ubi import Kind, read_entry
 from studies.live.survey import wording
+from tests.browser.access import assert_accessible, has_focus, press
 
 STATIC = Path(__file__).resolve().parents[2] / "studies" / "static" / "seeklab"
 SITE = "http://127.0.0.1:9"
@@ -16,6 +18,7 @@ PAGE = """<!doctype html>
 <ol data-seeklab-list data-seeklab-query="drawn too early"><li data-seeklab-item="x">x</ol>
 <ol data-seeklab-list data-seeklab-query="tea" data-seeklab-server-arm="new"
   data-seeklab-first-rank="11"><li data-seeklab-item="y"><a href="#">y</a></ol>"""
+SHOP = PAGE.replace("html>", 'html><html lang="en"><title>Shop</title>', 1)
 
 
 @pytest.fixture
@@ -61,6 +64,16 @@ def test_calls_and_attributes_are_recorded_in_seeklabs_time(page, sent):
         (Kind.ANSWER, "satisfaction", None, None, 4, None),
     }
     assert all(entry.client == "ann" and abs(entry.at - time.time()) < 120 for entry in sent)
+
+
+def test_the_survey_is_announced_and_gives_the_focus_back(page, sent):
+    page.route(SITE + "/", lambda route: route.fulfill(body=SHOP, content_type="text/html"))
+    page.goto(SITE)
+    page.evaluate("seeklab.push(['consent', true])")
+    expect(page.get_by_role("status")).to_have_text("How satisfied are you with these results?")
+    assert_accessible(page, "live-survey")
+    press(page, "#seeklab-survey button")
+    assert has_focus(page, "a") and not page.query_selector("#seeklab-survey")
 
 
 def test_with_no_assignment_there_is_no_arm_and_nothing_is_sent(page, sent):

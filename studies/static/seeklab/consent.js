@@ -10,6 +10,7 @@ function resume() {
 }
 
 resume();
+form.querySelector("[aria-invalid]")?.focus();
 addEventListener("pageshow", (event) => event.persisted && resume());
 if (address.searchParams.has("resume") && !history.state?.visit) {
   // Nobody was enrolled by that visit, and its name must not travel on in a copied address.

@@ -41,6 +41,8 @@ async function load(place, wish) {
   busy = true;
   wordsWhenAsked = wish || showing ? box?.value : "";
   $("#lists").ariaBusy = "true";
+  // Also makes a screen reader repeat a summary that is the same as the last one.
+  if (wish) tell(words.working, { quietly: true });
   const reply = await fetchList(place, wish).catch(() => null);
   busy = false;
   $("#lists").ariaBusy = "false";
@@ -74,7 +76,8 @@ function draw(html, asked) {
   }
   if ($("#search") && state.interface === "browse") $("#search").hidden = current.cause === "round";
   if (focused !== false) (document.getElementById(focused) ?? newest).focus({ preventScroll: true });
-  tell(asked ? newest.querySelector(".summary")?.textContent ?? "" : "", { quietly: true });
+  // A list that is only restored leaves the page's own message, such as a refused Finish, in view.
+  if (asked) tell(newest.querySelector(".summary")?.textContent ?? "", { quietly: true });
   showMarks();
   watchResults();
 }

@@ -33,15 +33,21 @@ export function offerSurvey(survey, key, about, answer, signal) {
     const box = element("aside", "", BOX);
     box.id = "seeklab-survey";
     box.ariaLabel = survey.text;
-    box.ariaLive = "polite";
+    box.lang = survey.language;
     if (about) box.append(element("div", about, "font-weight:600"));
-    box.append(element("div", survey.text, ""));
+    // Screen readers announce a change to a live region, not one that arrives filled.
+    const question = box.appendChild(element("div", "", "min-height:1.4em"));
+    question.role = "status";
+    setTimeout(() => (question.textContent = survey.text), 100);
+    let before;
+    box.addEventListener("focusin", ({ relatedTarget }) => box.contains(relatedTarget) || (before = relatedTarget));
+    const close = () => (box.remove(), before?.focus({ preventScroll: true }));
     for (const [value, label] of [...survey.choices, [null, survey.dismiss]]) {
       const button = element("button", label, BUTTON + (value === null ? ";border:0" : ""));
-      button.onclick = () => (box.remove(), value === null || answer(value));
+      button.onclick = () => (close(), value === null || answer(value));
       box.append(button);
     }
-    box.onkeydown = (press) => press.key === "Escape" && box.remove();
+    box.addEventListener("keydown", (press) => press.key === "Escape" && close());
     signal.addEventListener("abort", () => box.remove());
     document.body.append(box);
   }

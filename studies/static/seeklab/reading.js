@@ -53,7 +53,8 @@ export function closeItem() {
   reading = null;
   showReader(false);
   $("#reader").replaceChildren();
-  back.button.focus({ preventScroll: true });
+  // The list of saved items is drawn anew with each mark.
+  (back.button.isConnected ? back.button : $("#saved-heading")).focus({ preventScroll: true });
   $("#work").scrollTop = back.scroll;
   scrollTo(0, back.pageScroll);
 }

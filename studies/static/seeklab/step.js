@@ -64,6 +64,10 @@ if (form) {
     sendForm(event.submitter);
   });
   document.querySelector("#errors")?.focus();
+  document.querySelector("#first-error")?.addEventListener("click", () => {
+    const invalid = form.querySelector("[aria-invalid]");
+    (invalid?.querySelector("input") ?? invalid)?.focus();
+  });
 } else {
   // The end: leave nothing behind on a shared computer.
   seal();
