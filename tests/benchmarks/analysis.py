@@ -1,40 +1,29 @@
-"""Time an analysis of a seeded, simulated log on a real worker, stage by stage.
+"""From a seeded log to the full report, by the workers of a `serve` that has just started."""
 
-SEEKLAB_DATA=EMPTY_FOLDER python -m tests.benchmarks.analysis 2000
-"""
-
-import os
-import sys
-
-import django
+from tests.benchmarks.measuring import PeakMemory, say
 
 
-def main(participants):
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studyproject.settings")
-    django.setup()
-    from evaluation.pipeline.starting import start_analysis, start_export
-    from evaluation.reports.exports import ON_DEMAND
-    from studies.jobs.waiting import temporary_worker, wait_for
-    from studies.models import Study
-    from studyproject.database import prepare_database
-    from tests.benchmarks.seeded_logs import seeded_study
-
-    prepare_database()
-    study = Study.objects.first() or seeded_study(participants)
-    with temporary_worker():
-        analysis = start_analysis(study, "simulated")
-        wait_for(analysis.jobs.earliest("pk"))
-        analysis.refresh_from_db()
-        for name in ON_DEMAND:
-            wait_for(start_export(analysis, name))
-    print(f"{analysis.covers['participants']} participants, {analysis.covers['events']} events")
-    last = analysis.created_at
-    for job in analysis.jobs.order_by("finished_at"):
-        stage = job.arguments.get("name") or job.task.rpartition(".")[2]
-        print(f"{stage:16} {(job.finished_at - last).total_seconds():6.2f} s")
-        last = job.finished_at
-    print(f"log to report    {(analysis.finished_at - analysis.created_at).total_seconds():6.2f} s")
+def analysed(site, slug, limit):
+    with site.serving():
+        with PeakMemory(site.process.pid) as memory:
+            done = site.call("analyse", slug)
+        say(
+            f"log to report, {done['participants']:,} participants",
+            f"{done['events']:,} events; {done['seconds']:.1f} s, of which measuring "
+            f"{done['measuring']:.1f}; {memory}",
+            f"under {limit} s and 1 GB",
+            done["seconds"] < limit and memory.megabytes < 1024,
+        )
+        with PeakMemory(site.process.pid) as memory:
+            exports = site.call("export", slug)
+        times = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in exports.items())
+        say("  exports on demand", f"{times}; {memory}")
+    return done["seconds"]
 
 
-if __name__ == "__main__":
-    main(int(sys.argv[1]))
+def main(bench):
+    for people, limit in (24, 10), (bench.size(200), 30):
+        site = bench.site(f"analysis-{people}")
+        tenth = analysed(site, site.call("finished_study", people, bench.seed), limit)
+    growth = analysed(bench.large, bench.finished_study, 30) / tenth
+    say("ten times the data", f"{growth:.1f}x the time", "at most 10x", growth <= 10)

@@ -1,45 +1,53 @@
-"""Time `collection import` on generated documents: python -m tests.benchmarks.importing [N]."""
+"""`collection import`, whole command, against the time that bm25s takes only to index."""
 
 import json
-import os
-import resource
-import subprocess
+import statistics
 import sys
-import tempfile
-import time
-from pathlib import Path
 
-import numpy as np
+from tests.benchmarks.inputs import Language, write_documents
+from tests.benchmarks.measuring import median_cost, say, timed
 
-from tests.fixtures.installation import MANAGE
-
-
-def write_documents(path, count, words=100, seed=0):
-    """BEIR JSON Lines whose words follow Zipf's law."""
-    generator = np.random.default_rng(seed)
-    letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
-    vocabulary = np.array(["".join(generator.choice(letters, 3 + n % 6)) for n in range(50_000)])
-    shares = np.cumsum(1 / np.arange(1, len(vocabulary) + 1))
-    with path.open("w") as out:
-        for number in range(count):
-            drawn = vocabulary[shares.searchsorted(generator.random(words) * shares[-1])].tolist()
-            title, text = " ".join(drawn[:6]), " ".join(drawn[6:])
-            print(json.dumps({"_id": f"d{number}", "title": title, "text": text}), file=out)
+PEER = """
+import json, sys, time, bm25s, Stemmer
+rows = [json.loads(line) for line in open(sys.argv[1])]
+texts = [row["title"] + " " + row["text"] for row in rows]
+options = {"stopwords": "en", "stemmer": Stemmer.Stemmer("english"), "show_progress": False}
+start, index = time.perf_counter(), bm25s.BM25()
+index.index(bm25s.tokenize(texts, **options), show_progress=False)
+seconds = time.perf_counter() - start
+scores = index.get_scores(bm25s.tokenize(sys.argv[2], return_ids=False, **options)[0])
+print(json.dumps([seconds, [rows[n]["_id"] for n in scores.nonzero()[0]]]))
+"""
+FLAT = 1.25
 
 
-def main(count=200_000):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "corpus.jsonl")
-        write_documents(path, count)
-        environment = os.environ | {"SEEKLAB_DATA": f"{folder}/data"}
-        subprocess.run([*MANAGE, "collection", "list"], env=environment, check=True)
-        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        command = [*MANAGE, "collection", "import", str(path), "--name", "generated"]
-        subprocess.run(command, env=environment, check=True)
-        seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-        processor = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
-        print(f"{seconds:.1f} s, {processor:.1f} s of processor, peak {used.ru_maxrss // 1024} MB")
+def imported(site, path, count):
+    site.run("collection", "list")
+    _, cost = site.timed("collection", "import", path, "--name", "documents")
+    assert f"documents,{count}" in site.run("collection", "list", "--format", "csv").stdout
+    return cost
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def main(bench):
+    count, word = bench.size(200_000), Language(bench.seed).vocabulary[5_000]
+    topics = bench.folder / "rare-word.tsv"
+    topics.write_text(f"1\t{word}\n")
+    ours, theirs, indexing = [], [], []
+    for number in range(bench.rounds):
+        site = bench.site(f"import-{number}")
+        ours.append(imported(site, bench.documents, count))
+        printed, cost = timed([sys.executable, "-c", PEER, bench.documents, word])
+        seconds, found = json.loads(printed)
+        theirs.append(cost)
+        indexing.append(seconds)
+    run = site.run("collection", "run", "documents", topics).stdout.splitlines()
+    assert found and {line.split()[2] for line in run} == set(found), "different documents found"
+    cost, seconds = median_cost(ours), statistics.median(indexing)
+    say(f"index {count:,} documents, bm25s", f"{seconds:.2f} s; whole: {median_cost(theirs)}")
+    say("import and index them, SeekLab", cost, "under 500 MB", cost.megabytes < 500)
+    say("ratio", f"{seconds / cost.seconds:.1f}x", "1x", cost.seconds <= seconds)
+
+    longer = write_documents(bench.folder / "longer.jsonl", 3 * count, bench.seed)
+    more = imported(bench.site("import-longer"), longer, 3 * count)
+    flat = more.megabytes < min(FLAT * cost.megabytes, 500)
+    say(f"import {3 * count:,} documents", more, f"flat memory (under {FLAT}x)", flat)

@@ -1,4 +1,4 @@
-"""The oTree side of the serving benchmark. OTREE names its command, in an environment of its own."""
+"""oTree's side of the serving benchmark. OTREE names its command, in an environment of its own."""
 
 import os
 import re
@@ -14,15 +14,14 @@ import psutil
 
 from tests.fixtures.installation import free_port
 
-PROJECT = Path(__file__).resolve().parents[3] / "shared" / "otree-peer"
+PROJECT = Path(__file__).with_name("otree_project")
 
 
 class OTree:
     name = "oTree"
 
     def __init__(self, folder):
-        self.folder = shutil.copytree(PROJECT, folder / "otree", copy_function=shutil.copyfile)
-        self.folder.chmod(0o700)
+        self.folder = shutil.copytree(PROJECT, folder / "otree")
         (self.folder / "_static").mkdir()
 
     @contextmanager
@@ -44,6 +43,7 @@ class OTree:
                     break
                 except httpx.TransportError:
                     time.sleep(0.2)
+            assert self.process.poll() is None, "oTree stopped as it started"
             yield self
         finally:
             root = psutil.Process(self.process.pid)
@@ -74,13 +74,9 @@ class OTree:
         path = re.search(r'data-socket-url="(/live[^"]+)"', person["html"])[1].replace("&amp;", "&")
         person["socket"] = await http.ws_connect(self.url + path)
 
-    async def log(self, http, person, first, size):
-        events = [
-            {"seq": n, "kind": "scroll", "t": n, "data": {"value": 0.5}}
-            for n in range(first, first + size)
-        ]
-        await person["socket"].send_json({"page": "1", "events": events})
-        assert str(first + size - 1) in await person["socket"].receive_str()
+    async def log(self, http, person, events):
+        await person["socket"].send_json(events)
+        assert str(events[-1]["sequence"]) in await person["socket"].receive_str(timeout=120)
 
     def stored(self, work):
         query = {

@@ -29,7 +29,7 @@ ANSWER = (
 )
 
 
-def seeded_study(participants, seed=0, **fields):
+def seeded_study(participants, seed=0, comments=False, **fields):
     """Four search tasks under two conditions, and about 500 events, for each participant."""
     chance = random.Random(seed)
     grades = {
@@ -43,13 +43,14 @@ def seeded_study(participants, seed=0, **fields):
         for scale in ("satisfaction", "trust")
         for number in (1, 2, 3)
     ]
+    written = [{"key": "comment", "kind": "long_text"}] if comments else []
     study = make_study(
         conditions=[
             {"name": "good", "system": good},
             {"name": "worsened", "system": make_system("worsened", base=good)},
         ],
         tasks=[{"name": task, "topic": task} for task in TASKS],
-        questionnaires=[{"when": "after_task", "questions": rated}],
+        questionnaires=[{"when": "after_task", "questions": rated + written}],
         collection=collection,
         measures=MEASURES,
         primary_measures=["relative_recall", "satisfaction"],
@@ -85,7 +86,10 @@ def _take_part(study, design, number, grades, questions, chance):
             found |= _search(page, trial, grades[trial.task.topic], listings, chance)
         for place, question in enumerate(questions if step.kind == "questionnaire" else [], 1):
             where = (person.pk, index, question.pk, step.trial, step.block)
-            answers.append((*where, chance.randint(1, 5), "", "", False, place, ""))
+            reply = chance.randint(1, 5), ""
+            if question.kind == "long_text":
+                reply = None, f"I looked at {', '.join(chance.sample(ITEMS, 12))}."
+            answers.append((*where, *reply, "", False, place, ""))
         page.log("submit", value=1, after=0 if step.kind == "task" else 20)
         now = page.now + 0.2
     for trial in trials:

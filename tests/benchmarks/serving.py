@@ -1,4 +1,4 @@
-"""Page cycles and events against oTree, and 300 enrolments at once."""
+"""Page cycles and events against oTree, and enrolments at once."""
 
 import asyncio
 import json
@@ -14,34 +14,47 @@ import aiohttp
 
 from tests.benchmarks.measuring import PeakMemory, latencies, say
 from tests.benchmarks.otree import OTree
-from tests.fixtures.installation import Installation
+from tests.benchmarks.workbench import Site
 
-PEOPLE, ROUNDS = 200, 3
 STAMP = re.compile(r'name="step" value="(\d+)"><input type="hidden" name="page" value="(\d+)"')
-STUDY = """
-from tests.fixtures.studies import make_study
-pages = [{"questions": [{"key": f"p{page}q{n}"} for n in range(10)]} for page in range(40)]
-print(make_study(%s).entry_path)
-"""
+SCROLL = {"page": 1, "kind": "scroll", "value": 0.5}
+# The label, the kind of work, things in a request, requests by each participant, and the goal.
+CONTESTS = [
+    ("page cycles", "pages", 1, 6, 4),
+    ("events, 1 a request", "live", 1, 10, 3),
+    ("events, 20 a request", "live", 20, 10, 3),
+]
 
 
 def session():
-    connector = aiohttp.TCPConnector(limit=0)
-    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        raise_for_status=True,
+    )
 
 
-class SeekLab(Installation):
+async def enrol(http, link):
+    async with http.post(link, data={"visit": secrets.token_hex(16), "agree": "on"}) as page:
+        assert page.history, "not enrolled"
+        return {"address": str(page.url), "html": await page.text()}
+
+
+async def send_events(http, person, events):
+    async with http.post(
+        person["address"] + "events", data=json.dumps({"events": events})
+    ) as reply:
+        assert not (refused := (await reply.json())["refused"]), refused
+
+
+class SeekLab(Site):
     name = "SeekLab"
 
     def prepare(self, work, people):
-        design = "questionnaires=pages" if work == "pages" else '[{"name": "a"}], ["task"]'
-        return [self.python(STUDY % design)] * people
+        return [self.call("questionnaire_study" if work == "pages" else "logging_study")] * people
 
     async def start(self, http, link):
-        consent = {"visit": secrets.token_hex(16), "agree": "on"}
-        async with http.post(self.url + link, data=consent) as page:
-            assert page.status == 200
-            return {"address": str(page.url), "html": await page.text()}
+        return await enrol(http, self.url + link)
 
     async def cycle(self, http, person, answers):
         step, number = STAMP.search(person["html"]).groups()
@@ -49,31 +62,21 @@ class SeekLab(Installation):
         stamp = {"step": step, "page": number, "sequence": 1, "t": 900}
         async with http.post(person["address"], data=stamp | fields) as page:
             person["html"] = await page.text()
-            assert page.status == 200 and page.history
+            assert page.history
 
     async def open_log(self, http, person):
         pass
 
-    async def log(self, http, person, first, size):
-        events = [
-            {"page": 1, "sequence": n, "kind": "scroll", "t": n, "value": 0.5}
-            for n in range(first, first + size)
-        ]
-        body = json.dumps({"events": events})
-        async with http.post(person["address"] + "events", data=body) as reply:
-            assert (await reply.json())["refused"] == []
+    async def log(self, http, person, events):
+        await send_events(http, person, events)
 
     def stored(self, work):
-        count = {
-            "pages": "Answer.objects.count() // 10",
-            "live": "Event.objects.filter(kind='scroll').count()",
-        }
-        return int(self.python(f"from studies.models import *; print({count[work]})"))
+        return self.call("counts")[work]
 
 
-async def drive(tool, work, size, repeats):
+async def drive(tool, links, work, size, repeats):
     """Things done a second, and each request's time, with no pause to think."""
-    times, links = [], tool.prepare(work, PEOPLE)
+    times = []
 
     async def one(person):
         for repeat in range(repeats):
@@ -81,7 +84,8 @@ async def drive(tool, work, size, repeats):
             if work == "pages":
                 await tool.cycle(http, person, random.choices("12345", k=10))
             else:
-                await tool.log(http, person, 1 + repeat * size, size)
+                numbers = range(1 + repeat * size, 1 + (repeat + 1) * size)
+                await tool.log(http, person, [SCROLL | {"sequence": n, "t": n} for n in numbers])
             times.append(time.perf_counter() - start)
 
     async with session() as http:
@@ -90,59 +94,59 @@ async def drive(tool, work, size, repeats):
             await tool.open_log(http, person)
         start = time.perf_counter()
         await asyncio.gather(*map(one, people))
-        return len(times) * size / (time.perf_counter() - start), times
+        rate = len(times) * size / (time.perf_counter() - start)
+        for person in people:
+            if "socket" in person:
+                await person["socket"].close()
+        return rate, times
 
 
-def compare(tools, label, work, size, repeats):
-    runs, memory = {tool: [] for tool in tools}, {}
-    for _ in range(ROUNDS):
+def compare(bench, tools, label, work, size, repeats, goal):
+    runs, memory, people = {tool: [] for tool in tools}, {}, bench.size(200)
+    before = {tool: tool.stored(work) for tool in tools}
+    for _ in range(bench.rounds):
         for tool in tools:
-            before = tool.stored(work)
+            links = tool.prepare(work, people)
             with PeakMemory(tool.process.pid) as memory[tool]:
-                runs[tool].append(asyncio.run(drive(tool, work, size, repeats)))
-            assert tool.stored(work) - before == PEOPLE * repeats * size, "stored != acknowledged"
+                runs[tool].append(asyncio.run(drive(tool, links, work, size, repeats)))
     rates = [statistics.median(rate for rate, _ in runs[tool]) for tool in tools]
     for tool, rate in zip(tools, rates, strict=True):
         times = [seconds for _, run in runs[tool] for seconds in run]
-        figures = f"{rate:,.0f} a second; {latencies(times)}; {memory[tool].megabytes:.0f} MB"
-        say(f"{label}, {tool.name}", figures)
+        assert tool.stored(work) - before[tool] == len(times) * size, "stored != acknowledged"
+        say(f"{label}, {tool.name}", f"{rate:,.0f} a second; {latencies(times)}; {memory[tool]}")
     if len(rates) == 2:
-        say(f"{label}, ratio", f"{rates[0] / rates[1]:.1f}x")
+        say("ratio", f"{rates[0] / rates[1]:.1f}x", f"{goal}x", rates[0] >= goal * rates[1])
 
 
-def enrol_at_once(site, people=300):
-    conditions = '[{"name": n} for n in "abc"], ["s", "t"], pages, design="between"'
-    link = site.python(STUDY % conditions)
-
-    async def arrive(http):
-        start = time.perf_counter()
-        await site.start(http, link)
-        return time.perf_counter() - start
-
+def enrol_at_once(site, link, people):
     async def everyone():
         async with session() as http:
-            return await asyncio.gather(*(arrive(http) for _ in range(people)))
+            await asyncio.gather(*(site.start(http, link) for _ in range(people)))
 
-    times = asyncio.run(everyone())
-    cells = "Study.objects.latest('pk').participants.values_list('cell', flat=True)"
-    filled = Counter(site.python(f"from studies.models import *; print(*{cells})").split())
-    assert sorted(filled.values()) == [people // 6] * 6
-    say(f"{people} enrolments at once", f"no error, cells equal; all in {max(times):.1f} s")
+    start = time.perf_counter()
+    asyncio.run(everyone())
+    seconds, cells = time.perf_counter() - start, site.call("stored_by", link)["cells"]
+    filled = sorted(Counter(cells).values())
+    say(
+        f"{people:,} enrolments at once, after {len(cells) - people:,}",
+        f"no error; all in {seconds:.1f} s; cells of {filled[0]} to {filled[-1]}",
+        "cells balanced",
+        len(filled) == 6 and filled[-1] - filled[0] <= 1,
+    )
 
 
-def main(folder):
-    tools = [SeekLab(folder / "seeklab")]
-    with tools[0].serving():
-        if not os.environ.get("OTREE"):
-            say("oTree", "left out: OTREE does not name its command")
-            measure(tools)
+def main(bench):
+    random.seed(bench.seed)
+    site = SeekLab(bench.folder / "serving")
+    with site.serving():
+        if os.environ.get("OTREE"):
+            with OTree(bench.folder).serving() as peer:
+                for contest in CONTESTS:
+                    compare(bench, [site, peer], *contest)
         else:
-            with OTree(folder).serving() as peer:
-                measure([*tools, peer])
-        enrol_at_once(tools[0])
-
-
-def measure(tools):
-    compare(tools, "page cycles", "pages", 1, 8)
-    compare(tools, "events, 1 a request", "live", 1, 20)
-    compare(tools, "events, 20 a request", "live", 20, 15)
+            say("oTree", "left out: OTREE does not name its command")
+            for contest in CONTESTS:
+                compare(bench, [site], *contest)
+        link = site.call("six_cell_study")
+        for people in 300, 850, 850, 300:
+            enrol_at_once(site, link, bench.size(people))
