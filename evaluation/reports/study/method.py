@@ -18,6 +18,7 @@ from studies import __version__
 from studies.design.counterbalancing import Design
 from studies.models import Ask, Condition, Study
 from studies.monitoring.flags import FLAGS
+from studies.systems.loading import describe_system
 from studies.templatetags.seeklab import unmarked
 
 PACKAGES = ("Django", "pandas", "numpy", "scipy", "statsmodels", "matplotlib")
@@ -31,6 +32,8 @@ def method(source: Source) -> Iterator[Block]:
         head = [_("Condition"), _("System"), _("Interface"), _("Results a page")]
         rows = [_condition(condition) for condition in cells.conditions]
         yield Saved("study-conditions", Table(_("Conditions"), head, rows, text=(0, 1, 2)))
+        if systems := dict.fromkeys(c.system for c in cells.conditions if c.system):
+            yield Text(" ".join(map(describe_system, systems)))
     if cells.tasks:
         rows = [
             [_with_pairs(task.name, task.attributes), unmarked(task.text), task.max_seconds or NONE]
