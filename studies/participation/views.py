@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from studies.design.itinerary import StepKind
 from studies.models import AllowedHost
 from studies.participation import limits
-from studies.participation.access import notice, participant_view
+from studies.participation.access import participant_view
 from studies.participation.erasure import withdraw_participant
 from studies.participation.intake import take_in
 from studies.participation.place import Place
@@ -80,6 +80,7 @@ def withdraw(request: HttpRequest, place: Place) -> HttpResponse:
     if request.POST.get("confirm"):
         withdraw_participant(place.participant)
         text = _("Everything that you did in this study has been erased. You can close this page.")
-        return notice(request, _("You have withdrawn"), text, place.study)
+        said = {"heading": _("You have withdrawn"), "text": text, "study": place.study}
+        return render(request, "participation/withdrawn.html", said)
     context = {"study": place.study, "back": place.participant.path}
     return render(request, "participation/withdraw.html", context)
