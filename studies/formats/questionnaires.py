@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -212,7 +214,8 @@ def _from_table(table: Table, name: str, agreement: Sequence[str]) -> Conversion
     from studies.formats.columns import refuse
 
     require_column(table.columns, COLUMN_NAMES["text"], table.name)
-    frame = table.frame()
+    # One row past the limit is enough for it to be refused.
+    frame = replace(table, rows=islice(table.rows, limits.QUESTIONS + 1)).frame()
     if frame.empty:
         raise InputError(
             gettext("%(name)s: there are no questions under the header. Add one a row.")
