@@ -191,6 +191,7 @@ def test_a_questionnaire_alone_is_described():
     assert report.page.get("lang") == "zh-hans"
     assert list(report.table("About age").values())[1][:4] == ["3", "40.0", "26.5", "30.0"]
     assert report.table("About role")["y"] == ["2 (67%)"]
+    assert "Behaviour and cost" not in report.text
     assert rows_of(analysis, "comparisons.csv") == []
 
 

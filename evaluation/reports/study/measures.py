@@ -50,6 +50,7 @@ def measures(source: Source) -> Iterator[Block]:
         "behaviour": _("Behaviour and cost"),
     }.items():
         own = [f for f in source.findings if f.measured.role == role and not is_leading(f)]
+        own = [finding for finding in own if len(finding.rows)]
         if own:
             yield Heading(title, badges=[_("Exploratory")])
             yield Saved(f"{role}-measures", overview(title, own))
