@@ -46,7 +46,6 @@ matplotlib.rcParams.update(
         "text.color": INK,
         "svg.fonttype": "none",
         "svg.hashsalt": "seeklab",
-        "pdf.fonttype": 42,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": GREY,
@@ -84,7 +83,10 @@ class Plot:
         """Write stem.svg and stem.pdf."""
         stem.parent.mkdir(parents=True, exist_ok=True)
         Path(f"{stem}.svg").write_text(self.svg, encoding="utf-8")
-        self.figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+        # Embedded as TrueType, a Chinese OpenType font makes a faulty PDF. Type 3 takes any font.
+        chinese = re.search("[\u4e00-\u9fff]", self.svg)
+        with matplotlib.rc_context({"pdf.fonttype": 3 if chinese else 42}):
+            self.figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 
 def new_axes(height: float, *, left: float = 0.6, bottom: float = 0.5, top: float = 0.1) -> Axes:

@@ -3,18 +3,15 @@ title: "Demo: a good ranking against a worsened one"
 public_title: Finding classic books
 collection: demo-books
 consent: |
-  This is SeekLab's demonstration study. You will search a catalogue of 300 classic books for four
-  reading lists, and say how it went. It takes up to half an hour.
+  This is SeekLab's demonstration study. You will search a catalogue of 300 classic books for four reading lists, and say how it went. It takes up to half an hour.
 
-  **What is recorded.** Your answers, and what you type, see, open and mark on these pages. Neither
-  your name nor your IP address is stored.
+  **What is recorded.** Your answers, and what you type, see, open and mark on these pages. Neither your name nor your IP address is stored.
 
   **Your choice.** You may stop at any time, and you may withdraw and have your data erased.
 
   The books' descriptions are model-written, and may hold mistakes.
 debrief: |
-  Two of your four tasks used an ordinary search engine. In the other two, its ranking was made
-  worse on purpose. The study asks whether people notice, and what it costs them.
+  Two of your four tasks used an ordinary search engine. In the other two, its ranking was made worse on purpose. The study asks whether people notice, and what it costs them.
 design: within
 tasks_per_condition: 2
 measures:
