@@ -104,10 +104,8 @@ class _Survey:
                 self.result.note(_("Survey options"), _("%(part)s was left out.") % {"part": part})
         if not self.result.questions and not self.result.intro:
             reasons = " ".join(self.result.notes[:3])
-            raise InputError(
-                _("%(source)s: no question could be carried over. %(reasons)s")
-                % {"source": self.source, "reasons": reasons}.strip()
-            )
+            problem = _("%(source)s: no question could be carried over. %(reasons)s")
+            raise InputError((problem % {"source": self.source, "reasons": reasons}).strip())
         return self.result
 
     def flow(self, element: Payload) -> Iterator[str]:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from studies.design.display import Given, is_shown
+from studies.errors import InputError
 from studies.formats.qualtrics import read_qsf
 from studies.formats.questionnaires import read_questionnaire
 
@@ -98,6 +99,11 @@ def test_a_point_that_is_coded_as_missing_is_not_scored(last, codes, points, min
     (item,) = result.questions
     assert (item["choices"], item.get("minimum", 1)) == (labels[:points], minimum)
     assert any("not scored" in note for note in result.notes) == (points == 4)
+
+
+def test_a_survey_of_which_nothing_can_be_kept_says_why():
+    with pytest.raises(InputError, match=r"no question could be carried over.*HeatMap"):
+        convert(question("HeatMap", "Image"))
 
 
 def test_differentials_sliders_and_rankings():
