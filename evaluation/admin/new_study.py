@@ -97,6 +97,7 @@ class NewStudyForm(AdaptiveForm, forms.ModelForm):
 class StudyAdmin(OwnedAdmin):
     list_display = ["title", "badge", "slug", "owner"]
     list_filter = ["state"]
+    list_select_related = ["owner"]
     search_fields = ["title", "slug"]
     ordering = ["-pk"]
     actions = None

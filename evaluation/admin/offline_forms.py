@@ -68,7 +68,7 @@ class SystemsField(forms.ModelMultipleChoiceField):
 
 def choosable_systems(user: Any) -> Any:
     rows = System.objects.visible_to(user).exclude(kind="pool")
-    return rows.select_related("collection").order_by("collection__name", "name")
+    return rows.select_related("collection", "base", "other").order_by("collection__name", "name")
 
 
 def foreign_systems(systems: Any, collection: Any) -> Iterator[Any]:

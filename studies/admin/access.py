@@ -32,11 +32,9 @@ def owned_or_404(request: HttpRequest, model: type[Owned], pk: Any, *, edit: boo
 
 def names_for(user: Any, rows: list[Any]) -> list[str]:
     """The rows that stand in the way of a deletion. Those of other teams go unnamed."""
-    names = [
-        str(row)
-        for row in rows
-        if isinstance(row, Owned) and type(row).objects.visible_to(user).filter(pk=row.pk).exists()
-    ]
+    models = {type(row) for row in rows if isinstance(row, Owned)}
+    visible = {row for model in models for row in model.objects.visible_to(user).only("pk")}
+    names = [str(row) for row in rows if row in visible]
     return names + [_("Others' studies or systems")] * (len(names) < len(rows))
 
 
