@@ -235,7 +235,7 @@ def test_the_command_says_which_participants_a_study_has(tmp_path):
     study = seeded_study(1)
     with pytest.raises(InputError, match=r"no real participants\. Use --simulated"):
         call_command("analyse", study.slug, out=tmp_path)
-    with pytest.raises(InputError, match=f"Choose from: {study.slug}"):
+    with pytest.raises(InputError, match=f"The studies are: {study.slug}"):
         call_command("analyse", "other", out=tmp_path)
 
 

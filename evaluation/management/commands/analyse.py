@@ -11,6 +11,7 @@ from evaluation.pipeline.starting import start_export
 from evaluation.reports.exports import ON_DEMAND
 from studies.errors import InputError
 from studies.jobs.waiting import temporary_worker, wait_for
+from studies.management.arguments import study_named
 from studies.models import Participant, Study
 
 Kind = Participant.Kind
@@ -46,15 +47,6 @@ class Command(BaseCommand):
             require_participants(study, kind)
         analysis = analyse_into(study, kind, out)
         self.stdout.write("\n".join(str(out / name) for name in sorted(analysis.files)))
-
-
-def study_named(slug: str) -> Study:
-    study = Study.objects.filter(slug=slug).first()
-    if study is None:
-        slugs = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True))
-        advice = f"Choose from: {slugs}." if slugs else "Check SEEKLAB_DATA, or import a study."
-        raise InputError(f'There is no study "{slug}". {advice}')
-    return study
 
 
 def require_participants(study: Study, kind: str) -> None:

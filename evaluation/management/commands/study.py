@@ -12,6 +12,7 @@ from studies.design.protocol_reading import protocol_text
 from studies.errors import InputError
 from studies.jobs.queue import UNFINISHED
 from studies.jobs.waiting import temporary_worker, wait_for
+from studies.management.arguments import study_named
 from studies.models import Job, Study
 
 ACTIONS = {
@@ -41,10 +42,7 @@ class Command(BaseCommand):
         if action == "import":
             self.load(options["file"])
             return
-        study = Study.objects.filter(slug=options["slug"]).first()
-        if study is None:
-            slugs = ", ".join(Study.objects.values_list("slug", flat=True)) or "none"
-            raise InputError(f"There is no study “{options['slug']}”. The studies are: {slugs}.")
+        study = study_named(options["slug"])
         if action in MOVES:
             change_state(study, action)
             self.stdout.write(f"{study.slug}: {study.get_state_display().lower()}.")

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from studies.errors import InputError
-from studies.models import Participant, Study
+from studies.management.arguments import study_named
+from studies.models import Participant
 from studies.simulation.running import simulate
 
 
@@ -21,10 +21,7 @@ class Command(BaseCommand):
     def handle(
         self, slug: str, participants: int | None, seed: int, url: str | None, **options: Any
     ) -> None:
-        study = Study.objects.filter(slug=slug).first()
-        if study is None:
-            slugs = ", ".join(Study.objects.values_list("slug", flat=True)) or "none yet"
-            raise InputError(f'There is no study "{slug}". The studies are: {slugs}.')
+        study = study_named(slug)
         simulated = study.participants.filter(kind=Participant.Kind.SIMULATED)
         earlier, tenths = simulated.count(), {0}
 
