@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import time
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -51,6 +52,11 @@ class Child:
             )
         if self.due is not None and now >= self.due:
             self.start()
+
+
+def add_address(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    parser.add_argument("--port", type=int, default=8000)
 
 
 @contextmanager

@@ -1,16 +1,11 @@
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from evaluation.models import Analysis
-from evaluation.pipeline.looks import start_full_analysis, under_embargo
-from evaluation.pipeline.starting import start_export
-from evaluation.reports.exports import ON_DEMAND
+from evaluation.pipeline.delivering import analyse_into, make_folder
 from studies.errors import InputError
-from studies.jobs.waiting import temporary_worker, wait_for
 from studies.management.arguments import study_named
 from studies.models import Participant, Study
 
@@ -57,30 +52,3 @@ def require_participants(study: Study, kind: str) -> None:
             f'The study "{study.slug}" has no {kind} participants. '
             f"Use {' or '.join(others)} for those that it has."
         )
-
-
-def make_folder(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}. Give --out a folder to write to.") from error
-
-
-def analyse_into(study: Study, kind: str, out: Path) -> Analysis:
-    make_folder(out)
-    analysis = start_full_analysis(study, kind)
-    if under_embargo(study, kind):
-        print("The study is still open, so the report records this as a look.", file=sys.stderr)
-    with temporary_worker():
-        from evaluation.pipeline.storing import copy_files
-
-        wait_for(analysis.jobs.earliest("pk"))
-        analysis.refresh_from_db()
-        exports = [start_export(analysis, name) for name in ON_DEMAND]
-        wait_for(exports[0])
-    analysis.refresh_from_db()
-    if analysis.state != Analysis.State.DONE:
-        raise InputError("A participant withdrew meanwhile. Run the command again.")
-    copy_files(analysis, out)
-    print(f"Analysed {analysis.covers['participants']} {kind} participants.", file=sys.stderr)
-    return analysis

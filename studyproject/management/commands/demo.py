@@ -5,11 +5,10 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.urls import reverse
 
-from evaluation.management.commands.analyse import analyse_into, make_folder
+from evaluation.pipeline.delivering import analyse_into, make_folder
 from studies.jobs.waiting import temporary_worker
 from studyproject.demo import SIMULATED, set_up_demo
-from studyproject.management.commands.serve import add_address
-from studyproject.serving import serve, sole_server
+from studyproject.serving import add_address, serve, sole_server
 
 
 class Command(BaseCommand):

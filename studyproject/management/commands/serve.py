@@ -3,12 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from studyproject.serving import WORKERS, serve
-
-
-def add_address(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
-    parser.add_argument("--port", type=int, default=8000)
+from studyproject.serving import WORKERS, add_address, serve
 
 
 class Command(BaseCommand):

@@ -10,8 +10,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from studyproject.lifeline import end_with_parent, load_site
-from studyproject.management.commands.serve import add_address
-from studyproject.serving import is_on_a_network
+from studyproject.serving import add_address, is_on_a_network
 
 
 class Command(BaseCommand):
