@@ -69,7 +69,14 @@ def wait_for(first: Job) -> None:
                     raise InputError(job.error)
             if worker.poll() is not None:
                 raise InputError("The worker stopped. Run the command again to carry on.")
-            line = f"{pending[0]}: {pending[0].progress:.0%} {pending[0].message}".strip()
+            line = progress_line(pending[0])
             if line != said and pending[0].state == Job.State.RUNNING:
                 print(said := line, file=sys.stderr)
             time.sleep(0.1)
+
+
+def progress_line(job: Job) -> str:
+    """Short jobs report no progress, and "0%" would look stuck."""
+    share = f"{job.progress:.0%}" if job.progress >= 0.01 else ""
+    detail = f"{share} {job.message}".strip()
+    return f"{job}: {detail}" if detail else f"{job}…"

@@ -8,6 +8,7 @@ from django.utils import timezone
 from studies.errors import InputError
 from studies.jobs.queue import MOST_ATTEMPTS, enqueue, sweep
 from studies.jobs.runner import JobTask, report_progress
+from studies.jobs.waiting import progress_line
 from studies.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -103,3 +104,9 @@ def test_either_database_keeps_the_order_of_keys_and_the_text_around_a_nul():
     job = Job.objects.get()
     assert list(job.arguments.items()) == [("longer", "\0"), ("b", 1), ("a", 2)]
     assert job.title in ("be\0fore", "be\ufffdfore")
+
+
+def test_a_command_prints_a_percentage_only_once_there_is_one():
+    assert progress_line(Job(title="Import")) == "Import…"
+    assert progress_line(Job(title="Import", message="Reading")) == "Import: Reading"
+    assert progress_line(Job(title="Import", progress=0.5, message="Read")) == "Import: 50% Read"
