@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from evaluation.study_measures import choosable_measures, measured_in, scale_problems
 from studies.design.checks.measures import Yield
 from studies.design.checks.problem import Problem, design_url
 from studies.design.checks.registry import check_study
 from studies.design.life_cycle import move
 from studies.design.needs import Needs
+from studies.design.protocol import systems_of
 from studies.design.protocol_reading import import_protocol
-from studies.models import Study
+from studies.jobs.queue import UNFINISHED
+from studies.models import Job, Study
 
 
 def measure_needs() -> Needs:
@@ -33,3 +37,8 @@ def problems_of(study: Study) -> list[Problem]:
 def change_state(study: Study, action: str) -> None:
     """One of `life_cycle.MOVES`, such as "launch". Raises InputError if it is not ready."""
     move(study, action, measure_needs(), problems_of)
+
+
+def unfinished_builds(study: Study) -> QuerySet[Job]:
+    subjects = [system.subject for system in systems_of(study)]
+    return Job.objects.filter(subject__in=subjects, state__in=UNFINISHED)

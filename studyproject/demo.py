@@ -11,13 +11,11 @@ from django.db import transaction
 from evaluation.models import Analysis
 from evaluation.online.demo import make_demo_experiment
 from evaluation.pipeline.starting import start_analysis
-from evaluation.study_design import change_state, import_study
+from evaluation.study_design import change_state, import_study, unfinished_builds
 from studies.collections.importing import import_collection
 from studies.design.library import add_scales, missing_scales
-from studies.design.protocol import systems_of
-from studies.jobs.queue import UNFINISHED
 from studies.jobs.waiting import wait_for
-from studies.models import Collection, Experiment, Job, Participant, Study
+from studies.models import Collection, Experiment, Participant, Study
 from studies.simulation.running import simulate
 
 DATA = Path(__file__).parent / "demo_data"
@@ -78,8 +76,7 @@ def launched(slug: str, protocol: Path) -> Study:
         with transaction.atomic():
             study = import_study(protocol.read_text(encoding="utf-8"), protocol.name)
             add_scales(study, missing_scales(study))
-    subjects = [system.subject for system in systems_of(study)]
-    for job in Job.objects.filter(subject__in=subjects, state__in=UNFINISHED):
+    for job in unfinished_builds(study):
         wait_for(job)
     if not study.launched:
         change_state(study, "launch")

@@ -11,18 +11,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evaluation.admin.design import orders_of
-from evaluation.study_design import change_state, problems_of
+from evaluation.study_design import change_state, problems_of, unfinished_builds
 from studies.admin.access import owns
 from studies.admin.recruit import link_to, site_address
 from studies.admin.workspace import workspace_view
 from studies.design.checks.problem import design_url, section_url
 from studies.design.checks.registry import AREAS
 from studies.design.life_cycle import MOVES, clone
-from studies.design.protocol import systems_of
 from studies.design.removal import delete_study, erase_pilot, people_in
 from studies.errors import InputError
-from studies.jobs.queue import UNFINISHED
-from studies.models import Job, Participant, Study
+from studies.models import Participant, Study
 from studies.models.participant import HOLDS_A_SLOT
 
 Kind = Participant.Kind
@@ -49,12 +47,11 @@ def checklist(study: Study) -> dict[str, Any]:
         }
         for area, label in AREAS.items()
     ]
-    subjects = [system.subject for system in systems_of(study)]
     return {
         "checklist": lines,
         "to_mend": sum(problem.blocks for problem in problems),
         "may_pilot": not any(p.blocks and p.area != "recruitment" for p in problems),
-        "building": Job.objects.filter(subject__in=subjects, state__in=UNFINISHED).exists(),
+        "building": unfinished_builds(study).exists(),
     }
 
 

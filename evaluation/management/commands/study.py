@@ -5,15 +5,14 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from evaluation.study_design import change_state, import_study, problems_of
+from evaluation.study_design import change_state, import_study, problems_of, unfinished_builds
 from studies.design.life_cycle import MOVES
-from studies.design.protocol import export_protocol, systems_of
+from studies.design.protocol import export_protocol
 from studies.design.protocol_reading import protocol_text
 from studies.errors import InputError
-from studies.jobs.queue import UNFINISHED
 from studies.jobs.waiting import temporary_worker, wait_for
 from studies.management.arguments import study_named
-from studies.models import Job, Study
+from studies.models import Study
 
 ACTIONS = {
     "export": "print its protocol",
@@ -55,8 +54,7 @@ class Command(BaseCommand):
 
     def load(self, path: Path) -> None:
         study = import_study(protocol_text(path), path.name)
-        subjects = [system.subject for system in systems_of(study)]
-        if builds := list(Job.objects.filter(subject__in=subjects, state__in=UNFINISHED)):
+        if builds := list(unfinished_builds(study)):
             with temporary_worker():
                 for job in builds:
                     wait_for(job)
