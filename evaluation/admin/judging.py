@@ -25,7 +25,7 @@ from evaluation.study_design import change_state
 from studies.admin.access import may_edit, owned_or_404
 from studies.collections.uploads import store_upload
 from studies.errors import InputError
-from studies.formats.csv_cells import inert
+from studies.formats.csv_cells import inert_row
 from studies.jobs.queue import run_again
 from studies.models import Collection, Job, Study
 from studies.models.fields import LinesFormField
@@ -173,7 +173,7 @@ def trec_judgements(request: HttpRequest, pk: int) -> HttpResponse:
 def every_mark(request: HttpRequest, pk: int) -> HttpResponse:
     judging = judging_or_404(request, pk)
     response = _attachment(f"{judging.study.slug}-marks.csv", "text/csv")
-    rows = ([*map(inert, mark[:-1]), mark.grade] for mark in Assessments(judging).marks)
+    rows = map(inert_row, Assessments(judging).marks)
     csv.writer(response, lineterminator="\n").writerows([Mark._fields, *rows])
     return response
 

@@ -16,7 +16,7 @@ from evaluation.offline.report import Report, Test, build_report, compare_collec
 from evaluation.offline.results import Row
 from evaluation.reports.tables import Table
 from studies.errors import InputError
-from studies.formats.csv_cells import inert
+from studies.formats.csv_cells import inert_row
 
 DIFFERENCES = ["measure", "a", "b", "estimate", "ci_low", "ci_high", "p", "p_holm", "better"]
 DIFFERENCES += ["wins", "ties", "losses"]
@@ -160,4 +160,4 @@ def write_csv(path: Path, head: Iterable[str], rows: Iterable[Iterable[object]])
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(head)
-        writer.writerows([inert(c) if isinstance(c, str) else c for c in row] for row in rows)
+        writer.writerows(map(inert_row, rows))

@@ -22,7 +22,7 @@ from django.views.decorators.http import require_POST
 from studies.admin.recruit import site_address
 from studies.admin.workspace import workspace_view
 from studies.errors import InputError
-from studies.formats.csv_cells import inert
+from studies.formats.csv_cells import inert_row
 from studies.models import Invitation, Participant, Study
 from studies.writing import writing
 
@@ -145,8 +145,7 @@ def download(
                 sheet.write_row(number, 0, row)
     else:
         text = io.StringIO()
-        cells = ([inert(c) if isinstance(c, str) else c for c in row] for row in [header, *rows])
-        csv.writer(text).writerows(cells)
+        csv.writer(text).writerows(map(inert_row, [header, *rows]))
         file.write(text.getvalue().encode("utf-8-sig"))
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.{ending}")
