@@ -22,7 +22,7 @@ from evaluation.bench.pooling import new_judging
 from evaluation.bench.starting import queue_pooling
 from evaluation.models import Judging
 from evaluation.study_design import change_state
-from studies.admin.access import may_edit, owned_or_404
+from studies.admin.access import StaffAdmin, may_edit, owned_or_404
 from studies.collections.uploads import store_upload
 from studies.errors import InputError
 from studies.formats.csv_cells import inert_row
@@ -179,7 +179,7 @@ def every_mark(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @admin.register(Judging)
-class JudgingAdmin(admin.ModelAdmin):
+class JudgingAdmin(StaffAdmin):
     """Only the list is Django's. The rest is changed, or deleted, as the study that it is."""
 
     list_display = ["__str__", "study__collection", "study__state", "study__owner"]
@@ -202,12 +202,6 @@ class JudgingAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         visible = Study.objects.visible_to(request.user)
         return Judging.objects.filter(study__in=visible).defer("runs")
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_staff
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

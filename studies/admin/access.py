@@ -38,19 +38,23 @@ def names_for(user: Any, rows: list[Any]) -> list[str]:
     return names + [_("Others' studies or systems")] * (len(names) < len(rows))
 
 
-class OwnedAdmin(admin.ModelAdmin):
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return self.model.objects.visible_to(request.user)
-
-    def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest | None = None) -> bool:
-        """Django filters by any column, so `?secret__startswith=` would spell out a key."""
-        return lookup.removesuffix("__exact") in self.list_filter
+class StaffAdmin(admin.ModelAdmin):
+    """Every researcher may open it, so `get_queryset` must keep to the rows that are theirs."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff
+
+
+class OwnedAdmin(StaffAdmin):
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return self.model.objects.visible_to(request.user)
+
+    def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest | None = None) -> bool:
+        """Django filters by any column, so `?secret__startswith=` would spell out a key."""
+        return lookup.removesuffix("__exact") in self.list_filter
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

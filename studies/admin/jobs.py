@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from studies.admin.access import StaffAdmin
 from studies.jobs.queue import run_again
 from studies.models import Job
 
 
 @admin.register(Job)
-class JobAdmin(admin.ModelAdmin):
+class JobAdmin(StaffAdmin):
     list_display = ["__str__", "state", "done", "error", "created_at"]
     list_filter = ["state"]
     fields = ["title", "state", "done", "message", "error", "attempts", "created_at", "finished_at"]
@@ -22,12 +23,6 @@ class JobAdmin(admin.ModelAdmin):
         jobs = Job.objects.exclude(subject="schedule", state=Job.State.DONE)
         user: Any = request.user
         return jobs if user.is_superuser else jobs.filter(owner=user)
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_staff
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

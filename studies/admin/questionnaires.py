@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
+from studies.admin.access import StaffAdmin
 from studies.design.checks.problem import row_url
 from studies.models import Questionnaire, Study
 
 
 @admin.register(Questionnaire)
-class QuestionnaireAdmin(admin.ModelAdmin):
+class QuestionnaireAdmin(StaffAdmin):
     list_display = ["name", "study", "when", "size", "source"]
     list_filter = ["when"]
     search_fields = ["name", "title", "study__title"]
@@ -27,12 +28,6 @@ class QuestionnaireAdmin(admin.ModelAdmin):
     @admin.display(description=_("questions"), ordering="size")
     def size(self, row: Any) -> int:
         return row.size
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_staff
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Changes made here would get past the lock on launched studies."""
