@@ -17,7 +17,7 @@ from evaluation.bench.starting import queue_evaluation
 from evaluation.models import DataSet, Judging, OfflineEvaluation
 from evaluation.reports.serving import serve_stored
 from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, owned_or_404
-from studies.admin.collections import state_badge, with_job_state
+from studies.admin.job_state import state_badge, with_job_state
 from studies.jobs.queue import UNFINISHED
 from studies.models import Collection, Job, Study, System
 from studies.participation.erasure import delete_folder

@@ -3,47 +3,21 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import CharField, OuterRef, QuerySet, Subquery, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
-from studies.admin.access import TEAM_FIELDS, OwnedAdmin, names_for, owned_or_404
+from studies.admin.access import TEAM_FIELDS, OwnedAdmin, names_for
 from studies.admin.collection_upload import check_upload, upload_files
+from studies.admin.job_state import retry, state_badge, with_job_state
 from studies.collections.deleting import queue_deletion, users_of
 from studies.errors import InputError
-from studies.jobs.queue import UNFINISHED, run_again
 from studies.models import Collection, Job
 from studies.systems.in_use import launched_with_collection
 
 FIRST_ITEMS = 5
-
-
-def with_job_state(rows: QuerySet) -> QuerySet:
-    """Adds `job_state`: that of the latest job about each collection or system."""
-    subject = Concat(Value(f"{rows.model._meta.model_name}:"), Cast(OuterRef("pk"), CharField()))
-    return rows.annotate(
-        job_state=Subquery(Job.objects.filter(subject=subject).values("state")[:1])
-    )
-
-
-def state_badge(job_state: str | None, usable: bool) -> str:
-    if job_state in UNFINISHED:
-        return format_html('<span class="badge warning">{}</span>', _("Working"))
-    style, label = ("good", _("Ready")) if usable else ("bad", _("Failed"))
-    return format_html('<span class="badge {}">{}</span>', style, label)
-
-
-@require_POST
-def retry(request: HttpRequest, pk: int, model: Any) -> HttpResponse:
-    row = owned_or_404(request, model, pk, edit=True)
-    latest = Job.objects.filter(subject=row.subject).values_list("pk", flat=True).first()
-    run_again(Job.objects.filter(pk=latest))
-    return redirect(f"admin:studies_{model._meta.model_name}_change", pk)
 
 
 @admin.register(Collection)

@@ -11,7 +11,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, names_for
-from studies.admin.collections import retry, state_badge, with_job_state
+from studies.admin.job_state import retry, state_badge, with_job_state
 from studies.admin.system_trial import try_system
 from studies.jobs.queue import UNFINISHED
 from studies.models import Job, Study, System
