@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -13,7 +12,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 
 from studies.errors import InputError
 from studies.formats import limits
-from studies.formats.text import line_error, quoted, read_text
+from studies.formats.text import line_error, quoted
 from studies.translatable import gettext as _
 
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -40,11 +39,6 @@ class YamlList(list[Any]):
 def line_of(container: object, key: str | int | None = None) -> int:
     """The line of `container[key]`, or of the container if it has no such key."""
     return getattr(container, "lines", {}).get(key, getattr(container, "line", 1))
-
-
-def read_yaml(path: Path, *, encoding: str | None = None) -> Any:
-    """`load_yaml` for a file."""
-    return load_yaml(read_text(path, encoding, limit=limits.YAML_CHARACTERS), path.name)
 
 
 def load_yaml(text: str, name: str) -> Any:

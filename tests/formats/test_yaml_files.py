@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from studies.design.protocol_reading import protocol_text
 from studies.errors import InputError
-from studies.formats.yaml_files import dump_yaml, line_of, load_yaml, read_yaml
+from studies.formats.yaml_files import dump_yaml, line_of, load_yaml
 
 texts = st.text(st.characters(codec="utf-8", min_codepoint=1)) | st.text(" \n\t#:-'\"a1.|")
 values = st.recursive(
@@ -34,7 +35,8 @@ def test_what_looks_like_an_id_stays_text():
 
 def test_lines_and_merged_defaults(saved):
     text = "# note\nbase: &base {time: 5, key: a}\ntasks:\n  - key: b\n    <<: *base\n  - key: c\n"
-    content = read_yaml(saved(text.replace("\n", "\r\n").encode("utf-16")))
+    path = saved(text.replace("\n", "\r\n").encode("utf-16"))
+    content = load_yaml(protocol_text(path), path.name)
     tasks = content["tasks"]
     assert tasks[0] == {"key": "b", "time": 5}
     assert [line_of(content, "tasks"), line_of(tasks, 1), line_of(tasks[1], "absent")] == [3, 6, 6]
