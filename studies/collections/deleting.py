@@ -20,7 +20,9 @@ def users_of(collection: Collection) -> list[Any]:
         row
         for relation in Collection._meta.related_objects
         if getattr(relation.on_delete, "__name__", "") == "PROTECT"
-        for row in relation.related_model.objects.filter(**{relation.field.name: collection})
+        for row in relation.related_model._default_manager.filter(
+            **{relation.field.name: collection}
+        )
     ]
 
 

@@ -66,9 +66,9 @@ class Failure(NamedTuple):
 def counts_by_cell(design: Design, kind: str) -> list[CellCount]:
     """Every cell of every stratum, the empty ones too."""
     study = design.study
-    people = study.participants.filter(kind=kind).order_by().values("stratum", "cell")
+    people = study.participants.filter(kind=kind).order_by().values_list("stratum", "cell")
     rows = people.annotate(**{name: Count("pk", filter=rule) for name, rule in COUNTS.items()})
-    counted = {(row.pop("stratum"), row.pop("cell")): row for row in rows}
+    counted = {row[:2]: dict(zip(COUNTS, row[2:], strict=True)) for row in rows}
     planned = [(name, cell) for name in study.strata or [""] for cell in range(len(design.cells))]
     nobody = dict.fromkeys(COUNTS, 0)
     return [

@@ -110,7 +110,7 @@ def system_form(
 def _link_fields(kind: Kind, user: Any, row: System | None) -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
     # A teammate may keep what the owner chose, even without access to it.
-    kept = [row.base_id, row.other_id] if row else []
+    kept = [pk for pk in (row.base_id, row.other_id) if pk] if row else []
     for name, (label, help_text) in zip(WRAPPED, kind.wraps, strict=False):
         systems = visible(System, user) | System.objects.filter(pk__in=kept)
         fields[name] = forms.ModelChoiceField(
@@ -118,7 +118,8 @@ def _link_fields(kind: Kind, user: Any, row: System | None) -> dict[str, forms.F
         )
     if not kind.wraps:
         collections = visible(Collection, user).filter(ready=True)
-        collections |= Collection.objects.filter(pk=row.collection_id if row else None)
+        if row and row.collection_id:
+            collections |= Collection.objects.filter(pk=row.collection_id)
         required = kind.collection == "required"
         fields["collection"] = forms.ModelChoiceField(
             collections.order_by("name"),
