@@ -34,7 +34,7 @@ class Arrival:
 
 
 def enrol(study: Study, arrival: Arrival, cell: int | None = None) -> Participant:
-    """The arrival's participant: the one that they are already, or a new one. Previews name a cell."""
+    """The participant that the arrival is already, or a new one. Previews name a cell."""
     design = Design.of(study)
     with writing():
         # On PostgreSQL this row lock makes enrolments take turns.

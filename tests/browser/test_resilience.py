@@ -17,7 +17,8 @@ OFFLINE_SECONDS = 60 if os.environ.get("SEEKLAB_LONG_FAULTS") else 2
 COMMENT = {"when": "after_task", "questions": [{"key": "comment", "kind": "long_text"}]}
 BLOCK_STORAGE = """
     for (const name of ["localStorage", "sessionStorage"])
-        Object.defineProperty(window, name, {get() { throw new DOMException("", "SecurityError") }});
+        Object.defineProperty(
+            window, name, {get() { throw new DOMException("", "SecurityError") }});
     Object.defineProperty(document, "cookie", {get: () => "", set() {}});
 """
 

@@ -53,7 +53,8 @@ def test_sixty_arrivals_at_once_end_in_balance_after_a_third_leave(site):
     site.python(
         "import datetime; from studies.models import Participant as P\n"
         "leavers = P.objects.order_by('cell', 'pk').values('pk')[3:23]\n"
-        "P.objects.filter(pk__in=leavers).update(active_at=datetime.datetime(2020, 1, 1).astimezone())"
+        "long_ago = datetime.datetime(2020, 1, 1).astimezone()\n"
+        "P.objects.filter(pk__in=leavers).update(active_at=long_ago)"
     )
     assert arrive(range(60, 85)) == {303: 20, 200: 5}
     assert Counter(site.python(HOLDERS).split()) == dict.fromkeys("012345", 10)
