@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from studies.design.library import WORDING
 from studies.design.protocol import fields_of, tidy
 from studies.design.revisions import UNLOCKED
+from studies.formats.questions import WITH_CHOICES
 from studies.models import Collection, Condition, Question, Questionnaire, Study, System, Task
-from studies.models.questionnaire import STEPPED, WITH_CHOICES
+from studies.models.questionnaire import STEPPED
 from studies.systems.configuring import visible
 
 Kind = Question.Kind

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from studies.design.display import parse_condition
 from studies.errors import InputError
+from studies.formats.questions import WITH_CHOICES
 from studies.models.fields import LinesField, has_repeats
 from studies.models.study import Study
 
@@ -247,7 +248,6 @@ class Question(models.Model):
             raise ValidationError(errors)
 
 
-WITH_CHOICES = ("likert", "single", "multiple", "ranking")
 STEPPED = ("likert", "differential", "slider")
 COMPARISON_POINTS = [
     (-2, _("Clearly the left")),
