@@ -11,8 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from studies.models.fields import LinesField
 from studies.models.ownership import Owned
-
-DEFAULT_PORTS = {"http": 80, "https": 443}
+from studies.models.system import USUAL_PORTS
 
 
 def random_hex() -> str:
@@ -23,18 +22,18 @@ def default_conversions() -> list[str]:
     return ["purchase"]
 
 
-def origin_of(address: str) -> str:
+def browser_origin(address: str) -> str:
     """An address as a browser writes it in the Origin header."""
     try:
         parts = urlsplit(address)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         host = ""
-    if not host or "*" in host or parts.scheme not in DEFAULT_PORTS:
+    if not host or "*" in host or parts.scheme not in USUAL_PORTS:
         problem = _('"%s" is not a site\'s address. Write it in full: https://shop.example.org')
         raise ValidationError({"origins": problem % address})
     origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
-    return origin if port in (None, DEFAULT_PORTS[parts.scheme]) else f"{origin}:{port}"
+    return origin if port in (None, USUAL_PORTS[parts.scheme]) else f"{origin}:{port}"
 
 
 class Experiment(Owned):
@@ -135,7 +134,7 @@ class Experiment(Owned):
         return self.title
 
     def clean(self) -> None:
-        self.origins = list(dict.fromkeys(map(origin_of, self.origins)))
+        self.origins = list(dict.fromkeys(map(browser_origin, self.origins)))
 
     @cached_property
     def weights(self) -> dict[str, int]:
