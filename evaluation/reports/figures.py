@@ -109,12 +109,13 @@ def wrapped(text: str, length: int = LINE_LENGTH, lines: int = 3) -> str:
     return "\n".join(textwrap.wrap(text, width, max_lines=lines, placeholder="…"))
 
 
-def labelled_rows(labels: Sequence[str], top: float = 0.05) -> tuple[Axes, list[float]]:
+def labelled_rows(labels: Sequence[str]) -> tuple[Axes, list[float]]:
     """Axes with a row under each label, and the rows' places. The y axis counts lines of text."""
     texts, places, depth = [wrapped(label) for label in labels], [], 0.0
     for text in texts:
         depth += text.count("\n") + 2.5
         places.append(depth - 0.8)
+    top = 0.05
     axes = new_axes(depth * LINE + 0.5 + top, left=0.2, top=top)
     behind = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
     for text, place in zip(texts, places, strict=True):
