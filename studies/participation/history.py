@@ -5,10 +5,17 @@ from typing import Any
 from django.db.models import QuerySet
 
 from studies.models import Event, Listing, Trial
+from studies.participation.statements import Served, lists_shown
 
 
 def listings_of(trial: Trial) -> QuerySet[Listing]:
     return Listing.objects.filter(participant=trial.participant_id, trial=trial.number)
+
+
+def answers_to(trial: Trial, page: int, sequence: int, served: list[Served]) -> list[Listing]:
+    """The listings stored for one request. Mostly there are none, which `served` shows."""
+    numbers = [row.number for row in served if (row.page, row.sequence) == (page, sequence)]
+    return list(listings_of(trial).filter(number__in=numbers)) if numbers else []
 
 
 def last_of(trial: Trial, kind: str, subject: str, outcome: str) -> dict[Any, Any]:
@@ -24,8 +31,7 @@ def marks_of(trial: Trial) -> dict[str, int]:
 
 def hits_of(trial: Trial) -> dict[str, dict[str, Any]]:
     """Every listed item, as it was last shown."""
-    shown = listings_of(trial).values_list("shown", flat=True)
-    return {hit["item"]: hit for listing in shown for hit in listing.get("hits", [])}
+    return {hit["item"]: hit for listing in lists_shown(trial) for hit in listing.get("hits", [])}
 
 
 def rounds_done(trial: Trial) -> int:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeGuard
 
 from django.utils import timezone
 
-from studies.models import Event, Listing, Participant, Study, Trial
+from studies.models import Event, Participant, Study
 from studies.participation import limits
-from studies.participation.statements import served_page
+from studies.participation.statements import lists_served, served_page, trial_times
 from studies.writing import insert_new, writing
 
 Kind = Event.Kind
@@ -123,10 +123,9 @@ class Checker:
 
     def on_a_list(self, row: EventRow, trial: int, sent: dict[str, Any]) -> EventRow:
         if trial not in self.ranks:
-            served = Listing.objects.filter(participant=self.participant, trial=trial)
             self.ranks[trial] = {
                 number: {key: rank for rank, key in enumerate(items.split("\n"), first) if key}
-                for number, items, first in served.values_list("number", "items", "first_rank")
+                for number, _, _, first, items in lists_served(self.participant.pk, trial)
             }
         lists, listing, item = self.ranks[trial], sent.get("listing"), sent.get("item")
         from_saved = listing is None and row.kind in ABOUT_AN_ITEM and row.kind != Kind.SEEN
@@ -142,11 +141,9 @@ class Checker:
 
     @cached_property
     def ends(self) -> dict[int, float]:
-        started = Trial.objects.filter(participant=self.participant, started_at__isnull=False)
-        times = started.values_list("number", "started_at", "ended_at", "task__max_seconds")
         return {
             number: end or (start + limit if start and limit else math.inf)
-            for number, start, end, limit in times
+            for number, start, end, limit in trial_times(self.participant)
         }
 
 

@@ -14,10 +14,11 @@ from studies.design.itinerary import StepKind
 from studies.models import Condition, Item, Listing
 from studies.participation import limits
 from studies.participation.access import participant_view
-from studies.participation.history import hits_of, listings_of, rounds_done
+from studies.participation.history import answers_to, hits_of, rounds_done
 from studies.participation.lists import Wish, conditions_of, serve_list
 from studies.participation.place import Place
 from studies.participation.screens.task import mark_choices
+from studies.participation.statements import item_content, lists_served
 
 Cause, Interface = Listing.Cause, Condition.Interface
 CAUSES = {
@@ -72,10 +73,11 @@ def lists(request: HttpRequest, place: Place) -> HttpResponse:
     if not is_running(place, form.cleaned_data["trial"]):
         return JsonResponse({"over": True}, status=409)
     wish = form.wish(place.trial.condition)
-    listings = list(listings_of(place.trial).filter(page=wish.page, sequence=wish.sequence))
+    served = lists_served(place.participant.pk, place.trial.number)
+    listings = answers_to(place.trial, wish.page, wish.sequence, served)
     if listings:
         left = max(listing.at - place.now + listing.latency_ms / 1000 for listing in listings)
-    elif wish.cause and (message := objection(place, wish)):
+    elif wish.cause and (message := objection(place, wish, len(served))):
         return JsonResponse({"message": message})
     else:
         start = time.perf_counter()
@@ -90,7 +92,7 @@ def lists(request: HttpRequest, place: Place) -> HttpResponse:
     return JsonResponse(presented(place, listings))
 
 
-def objection(place: Place, wish: Wish) -> str:
+def objection(place: Place, wish: Wish, served: int) -> str:
     trial = place.trial
     condition = trial.condition
     in_catalogue = condition.interface == Interface.BROWSE and wish.cause != Cause.ROUND
@@ -107,7 +109,7 @@ def objection(place: Place, wish: Wish) -> str:
         return _("That is too long. Please use at most %d characters.") % longest
     if not wish.query and wish.cause != Cause.ROUND and not in_catalogue:
         return _("Type a few words first.")
-    if listings_of(trial).count() >= limits.LISTS_PER_TRIAL:
+    if served >= limits.LISTS_PER_TRIAL:
         return _("You have reached the limit of requests for this task.")
     return ""
 
@@ -203,8 +205,7 @@ def item(request: HttpRequest, place: Place) -> HttpResponse:
     if hit is None:
         raise Http404
     if not hit.get("text"):
-        local = Item.objects.filter(collection=collection_id(place), key=hit["item"])
-        hit = {**hit, **(local.values("text", "fields").first() or {})}
+        hit = hit | item_content(collection_id(place), hit["item"])
     condition = place.trial.condition
     offers_similar = condition.interface == Interface.BROWSE and condition.catalogue
     context = {

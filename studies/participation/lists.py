@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db import connection
-from django.db.models import Max
 
 from studies.models import Condition, Listing, Participant, Trial
-from studies.participation.history import listings_of, marks_of
+from studies.participation.history import answers_to, listings_of, marks_of
 from studies.participation.intake import note_activity
 from studies.participation.place import Place
+from studies.participation.statements import lists_served, lock_trial, taste_of
 from studies.systems.catalogue import catalogue
 from studies.systems.loading import load_system
 from studies.systems.protocol import Hit, Request, Response, SystemFailure, TestSystem
@@ -124,17 +124,17 @@ def request_for(place: Place, condition: Condition, wish: Wish) -> Request:
     )
     if not from_system(condition, wish):
         return request
-    ratings = {k: v for k, v in participant.ratings.items() if k not in participant.held_back}
+    ratings = taste_of(participant)
     request = replace(request, ratings=ratings)
+    if condition.interface != Interface.CHAT and wish.cause != Cause.ROUND:
+        return request
     earlier = listings_of(trial).filter(condition=condition, error="")
     if condition.interface == Interface.CHAT:
         return replace(request, history=list(earlier.values_list("query", "answer")))
-    if wish.cause == Cause.ROUND:
-        top = 3 if place.study.marks == "graded" else 1
-        feedback = {item: 1 + 4 * grade / top for item, grade in marks_of(trial).items()}
-        shown = [key for listing in earlier.filter(cause=Cause.ROUND) for key in listing.item_keys]
-        return replace(request, ratings=ratings | feedback, exclude=shown)
-    return request
+    top = 3 if place.study.marks == "graded" else 1
+    feedback = {item: 1 + 4 * grade / top for item, grade in marks_of(trial).items()}
+    shown = [key for listing in earlier.filter(cause=Cause.ROUND) for key in listing.item_keys]
+    return replace(request, ratings=ratings | feedback, exclude=shown)
 
 
 def called(
@@ -188,11 +188,11 @@ def store_listings(
             listing.items, listing.shown = "", {}
             listing.error = listing.error or "The other side's system failed."
     with writing():
-        Trial.objects.select_for_update().values("pk").get(pk=trial.pk)
-        stored = listings_of(trial)
-        if repeated := list(stored.filter(page=listings[0].page, sequence=listings[0].sequence)):
+        lock_trial(trial)
+        served = lists_served(participant.pk, trial.number)
+        if repeated := answers_to(trial, listings[0].page, listings[0].sequence, served):
             return repeated
-        last = stored.aggregate(last=Max("number"))["last"] or 0
+        last = served[-1].number if served else 0
         for side, listing in enumerate(listings):
             listing.side, listing.number = side, last + 1 + side
         note_activity(participant)

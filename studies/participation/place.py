@@ -5,6 +5,7 @@ from functools import cached_property
 
 from studies.design.itinerary import Step
 from studies.models import Participant, Study, Trial
+from studies.participation.statements import trial_of
 
 
 @dataclass
@@ -23,8 +24,7 @@ class Place:
 
     @cached_property
     def trial(self) -> Trial:
-        related = ["task", "condition__system", "right_condition__system"]
-        return self.participant.trials.select_related(*related).get(number=self.step.trial or 0)
+        return trial_of(self.participant, self.step.trial or 0)
 
     @property
     def trial_count(self) -> int:

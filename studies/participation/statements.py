@@ -2,14 +2,15 @@
 the database takes to run them."""
 
 import json
+from copy import copy
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from studies.models import Participant, Study
+from studies.models import Condition, Participant, Study, System, Task, Trial
 
 # The other fields are deferred: Django loads one if it is asked for.
 LOADED = (
@@ -18,10 +19,14 @@ LOADED = (
 )
 
 
-def one_row(statement: str, *values: Any) -> Any:
+def all_rows(statement: str, *values: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
-        rows = cursor.fetchall()
+        return list(cursor.fetchall())
+
+
+def one_row(statement: str, *values: Any) -> Any:
+    rows = all_rows(statement, *values)
     return rows[0] if rows else None
 
 
@@ -54,6 +59,100 @@ _itinerary = lru_cache(maxsize=512)(json.loads)
 def _study(key: str, revision: int) -> Study:
     """Once launched, whatever of a study the participant's steps use changes with its revision."""
     return Study.objects.get(key=key)
+
+
+def trial_of(participant: Participant, number: int) -> Trial:
+    """With its task, its conditions and their systems. A system may be rebuilt at any time."""
+    found = Trial.objects.raw(
+        "SELECT * FROM studies_trial WHERE participant_id = %s AND number = %s",
+        [participant.pk, number],
+    )
+    if not found:
+        raise Trial.DoesNotExist
+    trial, study = found[0], participant.study
+    tasks, conditions = (_design if study.revision else _design.__wrapped__)(
+        study.key, study.revision
+    )
+
+    def with_system(pk: int) -> Condition:
+        condition = copy(conditions[pk])
+        if condition.system_id:
+            statement = "SELECT * FROM studies_system WHERE id = %s"
+            condition.system = System.objects.raw(statement, [condition.system_id])[0]
+        return condition
+
+    trial.participant, trial.task = participant, copy(tasks[trial.task_id])
+    trial.condition = with_system(trial.condition_id)
+    if trial.right_condition_id:
+        trial.right_condition = with_system(trial.right_condition_id)
+    return trial
+
+
+@lru_cache(maxsize=64)
+def _design(key: str, revision: int) -> tuple[dict[int, Task], dict[int, Condition]]:
+    tasks, conditions = (model.objects.filter(study__key=key) for model in (Task, Condition))
+    return tasks.in_bulk(), conditions.in_bulk()
+
+
+def lock_trial(trial: Trial) -> None:
+    """Until the transaction ends. SQLite has one writer at a time, so it needs no such lock."""
+    if connection.features.has_select_for_update:
+        one_row("SELECT id FROM studies_trial WHERE id = %s FOR UPDATE", trial.pk)
+
+
+def trial_times(participant: Participant) -> list[tuple[int, float, float | None, int | None]]:
+    """For each trial that has started: its number, start, end and time limit."""
+    return all_rows(
+        "SELECT t.number, t.started_at, t.ended_at, k.max_seconds FROM studies_trial t "
+        "JOIN studies_task k ON k.id = t.task_id "
+        "WHERE t.participant_id = %s AND t.started_at IS NOT NULL",
+        participant.pk,
+    )
+
+
+class Served(NamedTuple):
+    number: int
+    page: int
+    sequence: int
+    first_rank: int
+    items: str
+
+
+def lists_served(participant_id: int, trial: int) -> list[Served]:
+    rows = all_rows(
+        f"SELECT {', '.join(Served._fields)} FROM studies_listing "
+        "WHERE participant_id = %s AND trial = %s ORDER BY number",
+        *(participant_id, trial),
+    )
+    return list(map(Served._make, rows))
+
+
+def lists_shown(trial: Trial) -> list[dict[str, Any]]:
+    rows = all_rows(
+        "SELECT shown FROM studies_listing "
+        "WHERE participant_id = %s AND trial = %s ORDER BY number",
+        *(trial.participant_id, trial.number),
+    )
+    return [json.loads(shown) for (shown,) in rows]
+
+
+def item_content(collection_id: int | None, key: str) -> dict[str, Any]:
+    row = one_row(
+        "SELECT text, fields FROM studies_item WHERE collection_id = %s AND key = %s",
+        *(collection_id, key),
+    )
+    return {"text": row[0], "fields": json.loads(row[1])} if row else {}
+
+
+def taste_of(participant: Participant) -> dict[str, float]:
+    """Their ratings, without those that are held back."""
+    row = one_row(
+        "SELECT ratings, held_back FROM studies_participant WHERE id = %s", participant.pk
+    )
+    if row is None:
+        raise Participant.DoesNotExist
+    ratings, held_back = map(json.loads, row)
+    return {item: rating for item, rating in ratings.items() if item not in held_back}
 
 
 def served_page(participant: Participant, page: int) -> tuple[int, int | None, float] | None:
