@@ -14,6 +14,8 @@ from studies.models import Study
 
 RATINGS = ("satisfaction", "trust")
 DEPTH = 10
+# Each takes some kilobytes while it is scored.
+LISTS_AT_ONCE = 2_000
 OFFLINE = {"nDCG@10": ranking.ndcg, "P@10": ranking.precision, "RR@10": ranking.reciprocal_rank}
 TRIAL = ["participant", "condition", "period"]
 
@@ -67,13 +69,16 @@ def lists_scored_offline(study: Study, data: StudyData) -> pd.DataFrame:
     finished = data.trials.loc[data.trials["status"] == "finished"]
     lists = lists.merge(finished[["participant", "trial", "period"]])
     distinct = lists[["task", "items"]].drop_duplicates()
-    shown = [items.split("\n")[:DEPTH] for items in distinct["items"].tolist()]
     # These measures need only the grades of what was shown, and of the best possible list.
     best = {topic: dict(Counter(own).most_common(DEPTH)) for topic, own in grades.items()}
-    needed = [
-        best[topic] | {item: grades[topic][item] for item in items if item in grades[topic]}
-        for topic, items in zip(distinct["task"].map(topics).tolist(), shown, strict=True)
-    ]
-    scored = JudgedLists.of(shown, needed).top(DEPTH)
-    scores = distinct.assign(**{name: measure(scored) for name, measure in OFFLINE.items()})
-    return lists.merge(scores).groupby(TRIAL, observed=True)[list(OFFLINE)].mean()
+    scores = []
+    for start in range(0, max(len(distinct), 1), LISTS_AT_ONCE):
+        some = distinct.iloc[start : start + LISTS_AT_ONCE]
+        shown = [items.split("\n")[:DEPTH] for items in some["items"].tolist()]
+        needed = [
+            best[topic] | {item: grades[topic][item] for item in items if item in grades[topic]}
+            for topic, items in zip(some["task"].map(topics).tolist(), shown, strict=True)
+        ]
+        scored = JudgedLists.of(shown, needed).top(DEPTH)
+        scores.append(some.assign(**{name: measure(scored) for name, measure in OFFLINE.items()}))
+    return lists.merge(pd.concat(scores)).groupby(TRIAL, observed=True)[list(OFFLINE)].mean()

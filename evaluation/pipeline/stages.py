@@ -24,7 +24,6 @@ from evaluation.pipeline.starting import queue_stage
 from evaluation.pipeline.tables import tables_of
 from evaluation.reports.exports.bundle import design_of
 from evaluation.reports.exports.writers import WRITERS, write_tables
-from evaluation.reports.writing import write_report
 from evaluation.study_measures import measured_in, questions_of
 from studies.errors import InputError
 from studies.monitoring.flags import apply_exclusion_rules
@@ -117,6 +116,9 @@ def measure_chunk(analysis: Analysis, chunk: int) -> None:
 
 
 def write_results(analysis: Analysis) -> None:
+    # A worker that only measures is spared the memory of the statistics and the figures.
+    from evaluation.reports.writing import write_report
+
     if analysis.finished_at:
         return
     data = storing.stored_data(analysis)

@@ -4,4 +4,4 @@ import pytest
 @pytest.fixture
 def without_report(monkeypatch):
     """For tests of the tables alone: drawing the report's figures takes seconds each time."""
-    monkeypatch.setattr("evaluation.pipeline.stages.write_report", lambda *arguments: None)
+    monkeypatch.setattr("evaluation.reports.writing.write_report", lambda *arguments: None)

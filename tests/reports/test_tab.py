@@ -110,7 +110,7 @@ def test_reopening_covers_the_report_again_and_counts_as_a_look(client, study, u
 
 def test_a_failure_shows_its_cause_and_runs_again(client, study, users, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("evaluation.pipeline.stages.write_report", lambda *_: 1 / 0)
+        patch.setattr("evaluation.reports.writing.write_report", lambda *_: 1 / 0)
         analysis = press_analyse(client, study)
     assert "division by zero" in client.get(url("report", study)).text
     client.post(url("analyse_again", study, analysis.pk))
