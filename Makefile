@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: screenshots demo test test-postgres faults check messages
+.PHONY: benchmark screenshots demo test test-postgres faults check messages
 demo: .venv/installed
 	$(BIN)/python manage.py demo $(ARGS)
 
@@ -15,6 +15,11 @@ test-postgres: .venv/installed-extras
 faults: .venv/installed-dev
 	SEEKLAB_LONG_FAULTS=1 $(BIN)/pytest -s tests/faults/test_kills.py \
 		tests/faults/test_full_disk.py tests/browser/test_resilience.py $(ARGS)
+
+# Takes about 15 minutes, and needs Linux, Chromium on PATH and an idle machine.
+OTREE ?= .venv/otree/bin/otree
+benchmark: .venv/installed-benchmark $(OTREE)
+	OTREE=$(OTREE) $(BIN)/python -m tests.benchmarks $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -43,6 +48,15 @@ screenshots: .venv/installed-dev
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
 	touch $@
+
+.venv/installed-benchmark: .venv/installed-dev tests/benchmarks/requirements.txt
+	$(BIN)/python -m pip install --quiet -r tests/benchmarks/requirements.txt
+	touch $@
+
+# Apart, so that oTree's pinned libraries cannot change SeekLab's.
+.venv/otree/bin/otree:
+	$(PYTHON) -m venv .venv/otree
+	.venv/otree/bin/python -m pip install --quiet otree==6.0.15
 
 .venv/installed-extras: .venv/installed-dev pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable ".[dense,postgres,redis]"

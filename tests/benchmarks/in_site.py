@@ -2,6 +2,7 @@
 
 import time
 from unittest.mock import patch
+from uuid import uuid4
 
 from evaluation.pipeline.starting import start_analysis, start_export
 from evaluation.reports.exports import ON_DEMAND
@@ -38,7 +39,7 @@ def six_cell_study():
 
 def search_study(name):
     collection = Collection.objects.get(name=name)
-    conditions = [{"name": "search", "system": make_search(collection)}]
+    conditions = [{"name": "search", "system": make_search(collection, uuid4().hex)}]
     return make_study(conditions, ["anything"], collection=collection, **ROOMY).entry_path
 
 
@@ -134,16 +135,18 @@ def analyse_the_rest(study, experiment):
 def system_times(name, queries, tastes):
     """For each kind: the seconds to build it, and to answer each request."""
     collection = Collection.objects.get(name=name)
-    search = make_search(collection)
+    search = make_search(collection, uuid4().hex)
     searches = [Request(text=query) for query in queries]
     wishes = [Request(ratings=dict.fromkeys(items, 5), seed=n) for n, items in enumerate(tastes)]
     kinds = {"search": {"collection": collection}}
     kinds |= {kind: {"base": search} for kind in ("worsened", "diversified")}
-    kinds["interleaved"] = {"base": search, "other": make_system("worsened", base=search)}
+    kinds["interleaved"] = {"base": search, "other": make_search(collection, uuid4().hex)}
     times = {}
     for kind in [*kinds, "popular", "random", "content", "item_knn", "als"]:
         start = time.perf_counter()
-        system = load_system(make_system(kind, **kinds.get(kind, kinds["search"])))
+        system = load_system(
+            make_system(kind, name=uuid4().hex, **kinds.get(kind, kinds["search"]))
+        )
         times[kind] = [time.perf_counter() - start]
         for request in searches if kind in kinds else wishes:
             start = time.perf_counter()
