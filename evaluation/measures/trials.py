@@ -13,11 +13,11 @@ from evaluation.measures.attention import ITEM
 from evaluation.measures.averaging import Floats
 from evaluation.measures.log import Log, Setting
 from evaluation.measures.values import Size
+from studies.systems.protocol import OTHER_SIDE_FAILED
 
 TRIAL = ["participant", "trial"]
 # A timer in a hidden tab can fire long after the time limit. The page's last moments do count.
 GRACE_SECONDS = 2
-OTHER_SIDE_FAILED = "The other side's system failed."
 
 Lacking = dict[str, Any]
 

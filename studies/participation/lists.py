@@ -16,7 +16,14 @@ from studies.participation.place import Place
 from studies.participation.statements import lists_served, lock_trial, taste_of
 from studies.systems.catalogue import catalogue
 from studies.systems.loading import load_system
-from studies.systems.protocol import Hit, Request, Response, SystemFailure, TestSystem
+from studies.systems.protocol import (
+    OTHER_SIDE_FAILED,
+    Hit,
+    Request,
+    Response,
+    SystemFailure,
+    TestSystem,
+)
 from studies.writing import writing
 
 Cause, Interface = Listing.Cause, Condition.Interface
@@ -186,7 +193,7 @@ def store_listings(
     if any(listing.error for listing in listings):
         for listing in listings:
             listing.items, listing.shown = "", {}
-            listing.error = listing.error or "The other side's system failed."
+            listing.error = listing.error or OTHER_SIDE_FAILED
     with writing():
         lock_trial(trial)
         served = lists_served(participant.pk, trial.number)

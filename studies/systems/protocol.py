@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+# Logged for a sound list that was withheld. Measures know it by this text, so it must not change.
+OTHER_SIDE_FAILED = "The other side's system failed."
+
 
 class SystemFailure(Exception):
     """The system gave no usable answer. The message is for the researcher, and holds no key."""
