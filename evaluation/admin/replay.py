@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from studies.admin.workspace import workspace_view
+from studies.formats.text import storable
 from studies.models import Item, KnownItem, Study, Trial
 from studies.participation.history import hits_of
-from studies.participation.intake import storable
 from studies.systems.catalogue import title_candidates
 from studies.templatetags.seeklab import hit_title
 from studies.writing import writing

@@ -209,3 +209,8 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise _undecodable(name, line, codec) from None
+
+
+def storable(text: str) -> str:
+    """Without the NUL and the half surrogate pairs that JSON allows and databases do not."""
+    return text.replace("\0", "").encode(errors="replace").decode()

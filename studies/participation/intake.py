@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from django.utils import timezone
 
+from studies.formats.text import storable
 from studies.models import Event, Participant, Study
 from studies.participation import limits
 from studies.participation.statements import lists_served, served_page, trial_times
@@ -153,8 +154,3 @@ def grades(study: Study) -> range:
 
 def is_number(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float) and abs(value) < 1e15
-
-
-def storable(text: str) -> str:
-    """Without the NUL and the half surrogate pairs that JSON allows and databases do not."""
-    return text.replace("\0", "").encode(errors="replace").decode()

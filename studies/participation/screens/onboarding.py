@@ -6,9 +6,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from studies.formats.text import storable
 from studies.models import Ask, Item, KnownItem, Study
 from studies.participation import limits
-from studies.participation.intake import storable
 from studies.participation.screens.screen import Screen, record_familiarity
 from studies.systems.catalogue import catalogue, varied_sample
 from studies.systems.protocol import Request

@@ -18,10 +18,10 @@ import httpx
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from studies.formats.text import storable
 from studies.models.system import AllowedHost, origin_of
 from studies.systems.kind import Parts
 from studies.systems.outside.keys import SHORTEST_IN_RESULTS, Key
-from studies.systems.outside.results import storable
 from studies.systems.protocol import SystemFailure
 
 MOST_MEGABYTES = 32

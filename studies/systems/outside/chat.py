@@ -9,6 +9,7 @@ from django import forms as django_forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from studies.formats.text import storable
 from studies.models import Item, System
 from studies.systems.kind import Abilities, Kind, Parts
 from studies.systems.loading import system_phrase
@@ -41,7 +42,7 @@ class Chat:
     slow = True
 
     def respond(self, request: Request) -> Response:
-        deadline, question = self.service.deadline(), results.storable(request.text)
+        deadline, question = self.service.deadline(), storable(request.text)
         query = self._query(question, request, deadline)
         limit = min(request.limit, MOST_SOURCES)
         found = self.base.respond(replace(request, text=query, limit=limit, history=()))
@@ -103,7 +104,7 @@ def _answer(reply: dict[str, Any]) -> tuple[str, str]:
     content = choice["message"].get("content") or choice["message"].get("refusal") or ""
     if isinstance(content, list):
         content = "".join(part["text"] for part in content if part["type"] == "text")
-    answer = results.storable(REASONING.sub("", content)).strip()
+    answer = storable(REASONING.sub("", content)).strip()
     ending = str(choice.get("finish_reason"))[:50]
     if not answer:
         problem = _("The model gave no answer (finish_reason: %s). It may need more tokens.")

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from django.utils.translation import gettext as _
 
+from studies.formats.text import storable
 from studies.systems.outside.forms import FIELD_NAME, pairs
-from studies.systems.outside.results import hit_from, marked_words, storable
+from studies.systems.outside.results import hit_from, marked_words
 from studies.systems.protocol import Hit, Request, SystemFailure
 
 # Each word is a clause for each field, and both engines refuse more than 1,024 by default.

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from studies.formats.html_text import title_and_text
+from studies.formats.text import storable
 from studies.models import Collection, System
 from studies.systems.kind import Abilities, Kind
 from studies.systems.outside import forms, placeholders, results
@@ -98,7 +99,7 @@ class JsonEndpoint:
 
     def _call(self, request: Request, deadline: float) -> Response:
         values = {
-            "query": results.storable(request.text),
+            "query": storable(request.text),
             "offset": request.offset,
             "limit": request.limit,
             "page": request.offset // request.limit + 1,

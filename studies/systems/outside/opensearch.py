@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from studies.formats.text import storable
 from studies.models import Collection, System
 from studies.systems.kind import Abilities, Kind, Parts
 from studies.systems.outside import forms, results
@@ -62,7 +63,7 @@ class OpenSearch:
 
     def _filter(self, request: Request, without: str = "") -> dict[str, Any]:
         terms = [
-            {"terms": {self.fields.behind(column): list(map(results.storable, values))}}
+            {"terms": {self.fields.behind(column): list(map(storable, values))}}
             for column, values in request.filters.items()
             if column != without
         ]

@@ -14,6 +14,7 @@ from django.db import connections
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
+from studies.formats.text import storable
 from studies.models import Collection
 from studies.systems.kind import Abilities, Kind, Parts
 from studies.systems.outside import results
@@ -63,7 +64,7 @@ class PythonClass:
                     self.instance = import_string(self.path)()
             outcome.set_result(_cleaned(self.instance.respond(request), request))
         except SystemFailure as failure:
-            outcome.set_exception(SystemFailure(results.storable(str(failure))))
+            outcome.set_exception(SystemFailure(storable(str(failure))))
         except Exception as error:
             logger.exception("%s raised an error.", self.path)
             outcome.set_exception(SystemFailure(self._cause(error)))
@@ -96,8 +97,8 @@ def _cleaned(response: Any, request: Request) -> Response:
         hits,
         results.total_from(response.total),
         {name: results.facet_from(counts) for name, counts in response.facets.items()},
-        results.storable(response.answer[: results.LONGEST_TEXT]),
-        results.storable(response.notice[: results.LONGEST_LINE]),
+        storable(response.answer[: results.LONGEST_TEXT]),
+        storable(response.notice[: results.LONGEST_LINE]),
     )
 
 

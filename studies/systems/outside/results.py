@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from studies.formats.text import storable
 from studies.models import Collection
 from studies.systems.index.analyser import DEFAULT_LANGUAGE, composed, terms_of
 from studies.systems.index.snippets import snippet
@@ -24,11 +25,6 @@ LARGEST_TOTAL = 2**31 - 1
 MARK_START, MARK_END = "\ue000", "\ue001"
 # Unicode has a picture of each control character, which keeps such ids apart and on one line.
 PICTURES = {code: 0x2400 + code for code in range(32)}
-
-
-def storable(text: str) -> str:
-    """A database takes neither NUL nor half of a surrogate pair."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def values_of(value: Any) -> list[str]:

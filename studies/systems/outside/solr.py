@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from studies.formats.text import storable
 from studies.models import Collection
 from studies.systems.kind import Abilities, Kind, Parts
 from studies.systems.outside import forms, results
@@ -31,7 +32,7 @@ SET_FOR_EACH_REQUEST = {"q", "qf", "fl", "start", "rows"}
 
 
 def escaped(text: str) -> str:
-    return SYNTAX.sub(r"\\\g<0>", results.storable(text))
+    return SYNTAX.sub(r"\\\g<0>", storable(text))
 
 
 @dataclass(frozen=True)
