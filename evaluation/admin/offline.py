@@ -18,9 +18,9 @@ from evaluation.models import DataSet, Judging, OfflineEvaluation
 from evaluation.reports.serving import serve_stored
 from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, owned_or_404
 from studies.admin.job_state import state_badge, with_job_state
+from studies.discarding import delete_folder
 from studies.jobs.queue import UNFINISHED
 from studies.models import Collection, Job, Study, System
-from studies.participation.erasure import delete_folder
 
 PAGE = "admin:evaluation_offlineevaluation_change"
 NUMBERS = ["test_share", "collection_size", "lowest_rating", "highest_rating"]

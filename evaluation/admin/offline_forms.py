@@ -10,8 +10,9 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from evaluation.bench.asking import takes_text
-from evaluation.bench.starting import delete_files, keep_upload
+from evaluation.bench.starting import keep_upload
 from evaluation.models import DataSet, OfflineEvaluation
+from studies.discarding import delete_files
 from studies.errors import InputError
 from studies.formats import limits
 from studies.models import System

@@ -24,12 +24,12 @@ from evaluation.offline.splits import SPLITS, load_interactions, split_in_words
 from evaluation.pipeline.storing import store_files
 from studies.collections.contents import stored_interactions
 from studies.collections.uploads import local_files
+from studies.discarding import delete_folder
 from studies.errors import InputError
 from studies.formats.judgements import read_judgements
 from studies.formats.tables import plain
 from studies.jobs.runner import report_progress
 from studies.models import Collection, System
-from studies.participation.erasure import delete_folder
 from studies.systems.algorithms.model import ratings_by_user
 from studies.systems.loading import describe_system, system_kind, system_phrase
 from studies.systems.stored_folders import scratch_folder

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from evaluation.models import Judging, OfflineEvaluation
+from studies.discarding import delete_files
 from studies.jobs.queue import enqueue
 from studies.models import Job, System
 from studies.writing import writing
@@ -56,8 +57,3 @@ def queue_pooling(judging: Judging, owner: Any, **plan: Any) -> Job:
 def keep_upload(evaluation: OfflineEvaluation, upload: File) -> str:
     """Under the file's own name, by which the report and messages will know it."""
     return default_storage.save(f"{evaluation.folder}/{uuid4().hex}/{upload.name}", upload)
-
-
-def delete_files(names: list[str]) -> None:
-    for name in names:
-        default_storage.delete(name)

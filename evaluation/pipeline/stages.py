@@ -25,9 +25,9 @@ from evaluation.pipeline.tables import tables_of
 from evaluation.reports.exports.bundle import design_of
 from evaluation.reports.exports.writers import WRITERS, write_tables
 from evaluation.study_measures import measured_in, questions_of
+from studies.discarding import delete_folder
 from studies.errors import InputError
 from studies.monitoring.flags import apply_exclusion_rules
-from studies.participation.erasure import delete_folder
 from studies.writing import writing
 
 CHUNK_SIZE = 250

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils.translation import gettext as _
 
+from studies.discarding import delete_folder, empty_journal
 from studies.errors import InputError
 from studies.models import (
     Condition,
@@ -18,7 +19,6 @@ from studies.models import (
     Tally,
     Task,
 )
-from studies.participation.erasure import delete_folder, empty_journal
 from studies.writing import writing
 
 Kind = Participant.Kind

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from studies.discarding import empty_journal
 from studies.errors import InputError
 from studies.jobs.queue import enqueue
 from studies.live.assignment import pseudonym
 from studies.models import Experiment, ExperimentAnalysis, Job, Visitor
-from studies.participation.erasure import empty_journal
 from studies.writing import writing
 
 State = Experiment.State

@@ -1,10 +1,9 @@
 """Erasure, the one exception to the append-only log."""
 
-from django.core.files.storage import default_storage
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from studies.discarding import delete_folder, empty_journal
 from studies.jobs.queue import enqueue
 from studies.models import Invitation, Job, OutsideId, Participant, Study, Tally
 from studies.participation.enrolment import count
@@ -43,21 +42,3 @@ def erase_outside_ids_that_are_due() -> None:
             ids.delete()
             labelled.update(label="")
         empty_journal()
-
-
-def delete_folder(folder: str) -> None:
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    for name in folders:
-        delete_folder(f"{folder}/{name}")
-    for name in files:
-        default_storage.delete(f"{folder}/{name}")
-
-
-def empty_journal() -> None:
-    """SQLite's write-ahead log still holds the erased rows' old pages."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
