@@ -1,6 +1,7 @@
 """The `seeklab` command."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,8 @@ def main() -> None:
 
 
 def run_standalone(name: str, arguments: list[str]) -> None:
+    # These end soon, and looking for cycles among a table's rows took a quarter of their time.
+    gc.set_threshold(50_000)
     command = import_module(STANDALONE[name])
     parser = argparse.ArgumentParser(prog=f"seeklab {name}", description=command.__doc__)
     command.add_arguments(parser)
