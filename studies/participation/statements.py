@@ -90,8 +90,8 @@ def trial_of(participant: Participant, number: int) -> Trial:
 
 @lru_cache(maxsize=64)
 def _design(key: str, revision: int) -> tuple[dict[int, Task], dict[int, Condition]]:
-    tasks, conditions = (model.objects.filter(study__key=key) for model in (Task, Condition))
-    return tasks.in_bulk(), conditions.in_bulk()
+    tasks = Task.objects.filter(study__key=key).in_bulk()
+    return tasks, Condition.objects.filter(study__key=key).in_bulk()
 
 
 def lock_trial(trial: Trial) -> None:
