@@ -115,7 +115,11 @@ class ReadingForm(forms.Form):
             "text": several(_("Text"), _("Searched, and shown when an item is opened.")),
             "image": one(_("Picture"), _("None"), _("A column of web addresses.")),
             "fields": several(
-                _("Details"), _("Short columns to search, show, filter and sort by.")
+                _("Details"),
+                _(
+                    "Short columns to search, filter and sort by. Participants see them, so "
+                    "untick any private notes."
+                ),
             ),
         }
 
@@ -131,7 +135,9 @@ class ReadingForm(forms.Form):
         given = self.cleaned_data
         if "title" not in given:
             return None
-        text, details = tuple(given["text"]), tuple(given["fields"])
+        text = tuple(given["text"])
+        # A title that the guess missed is still ticked as a detail, and would be shown twice.
+        details = tuple(name for name in given["fields"] if name != given["title"])
         return ColumnMapping(given["key"], given["title"], text, given["image"], details)
 
     @property

@@ -15,25 +15,22 @@ Sample = dict[str, list[str]]
 
 KEY_NAMES = ("id", "docno", "docid", "documentid", "itemid", "key", "编号")
 TITLE_NAMES = (
-    "title",
-    "headline",
-    "head",
-    "hl",
-    "name",
-    "titel",
-    "titre",
-    "título",
-    "标题",
-    "名称",
+    *("title", "headline", "head", "hl", "name", "titel", "titre", "título"),
+    *("题名", "正题名", "书名", "篇名", "片名", "标题", "题目", "图书名称", "名称"),
+    *("題名", "書名", "標題"),
 )
 TEXT_NAMES = (
     *("text", "contents", "content", "body", "abstract", "description", "summary", "overview"),
     *("plot", "passage", "caption", "document", "synopsis", "正文", "内容", "摘要", "简介"),
+    *("内容简介", "内容提要", "提要"),
 )
 # Short by nature, however long one file's values run.
 FIELD_NAMES = (
     *("author", "authors", "bib", "byline", "year", "date", "genre", "genres", "subjects"),
     *("tags", "keywords", "category", "categories", "journal", "venue", "publisher", "url"),
+    *("作者", "著者", "责任者", "出版社", "出版者", "出版年", "主题词", "关键词"),
+    # A call number looks like an id, but volumes share one, and readers need to see it.
+    *("索书号", "分类号"),
 )
 KNOWN_NAMES = (*KEY_NAMES, *TITLE_NAMES, *TEXT_NAMES, *FIELD_NAMES)
 ID_LIKE = re.compile(r"(?:[a-z]I[dD]|(?i:[\W_](?:id|uid|key|no)|^(?:[pud]id|isbn|sku|asin|doi)))$")

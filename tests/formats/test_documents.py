@@ -160,3 +160,16 @@ def test_chinese_captions_and_films(shared_data):
     films = list(read_documents(shared_data / "movielens-small/movies.csv"))
     assert (len(films), films[-1].key) == (9742, "193609")
     assert sum(d.fields["genres"] == ["(no genres listed)"] for d in films) == 34
+
+
+def test_a_chinese_library_catalogue_needs_no_columns_named(tmp_path):
+    path = tmp_path / "馆藏.csv"
+    path.write_text(
+        "馆藏目录,,,\n索书号,题名,主题词,内容简介\n"
+        "I242/1,红楼梦（上）,章回小说；中国；清代；古典文学名著,小说\n"
+        "I242/1,红楼梦（下）,章回小说；中国；清代；古典文学名著,小说\n"
+        "K204/2,史记,中国历史；古代史；纪传体；西汉,史书\n",
+        encoding="gb18030",
+    )
+    details = {"索书号": ["K204/2"], "主题词": ["中国历史；古代史；纪传体；西汉"]}
+    assert list(read_documents(path))[2] == Document("3", "史记", "史书", fields=details)
