@@ -18,7 +18,7 @@ from evaluation.study_design import measure_needs
 from studies.admin.access import OwnedAdmin, owned_or_404
 from studies.admin.design_forms import AdaptiveForm
 from studies.design.protocol_reading import free_slug
-from studies.design.templates import TEMPLATES, create_study
+from studies.design.templates import ONE_SYSTEM, TEMPLATES, create_study
 from studies.errors import InputError
 from studies.models import Collection, Study, System
 
@@ -28,7 +28,7 @@ WITH_SYSTEMS = [name for name, template in TEMPLATES.items() if template.conditi
 class NewStudyForm(AdaptiveForm, forms.ModelForm):
     shown_when = {
         **dict.fromkeys(("collection", "first"), ("template", WITH_SYSTEMS)),
-        "second": ("template", [name for name in WITH_SYSTEMS if name != "interfaces"]),
+        "second": ("template", [name for name in WITH_SYSTEMS if name not in ONE_SYSTEM]),
     }
     field_order = ["template", "title", "collection", "first", "second", "language", "contact"]
     template = forms.ChoiceField(

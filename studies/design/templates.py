@@ -17,6 +17,7 @@ from studies.systems.exchange import import_system
 from studies.writing import writing
 
 SIX = ["coverage_ratio", "novelty_ratio", "relative_recall", "recall_effort", *SCALES]
+ONE_SYSTEM = ("single", "interfaces")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class Template:
 
 
 TEMPLATES = {
+    "single": Template(
+        _("One system"),
+        _("Coverage, novelty and satisfaction for one search or catalogue, with no comparison."),
+        {"measures": SIX, "primary_measures": ["coverage_ratio", "novelty_ratio"]},
+        ({},),
+        tasks=2,
+    ),
     "rankers": Template(
         _("Two rankers, within participants"),
         _("Everyone searches with both systems, in counterbalanced order."),
@@ -133,8 +141,8 @@ def _with_built_in(
         kinds = ("popular", "item_knn") if used else ("random", "content")
         return [first or built_in(kinds[0]), second or built_in(kinds[1])]
     first = first or built_in("search")
-    if name == "interfaces":
-        return [first, first]
+    if name in ONE_SYSTEM:
+        return [first] * len(TEMPLATES[name].conditions)
     if name == "chat" or first is None:
         return [first, second]
     return [first, second or built_in("worsened", first)]
