@@ -105,4 +105,5 @@ def sloppily(title: str, chance: Random) -> str:
         at = chance.randrange(2, len(title) - 2)
         slip = chance.choice([title[at + 1], title[at + 1] + title[at]])
         title = title[:at] + slip + title[at + 2 :]
-    return " ".join(title.split())
+    # With these marks, the page would take one title for several.
+    return " ".join(re.sub("[、，；《》]", " ", title).split())

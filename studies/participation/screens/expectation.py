@@ -1,5 +1,6 @@
 """Stage 1: how many relevant items the participant expects, and which they know already."""
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,9 @@ from studies.participation.screens.screen import Screen, record_familiarity
 
 Mode = Study.KnownMode
 # What people type in place of ticking "none". As an item, it would be counted as a known one.
-NO_ITEM = {"none", "no", "n/a", "na", "nothing", "-", "无", "没有"}
+NO_ITEM = {"none", "no", "n/a", "na", "nothing", "-", "无", "没有", "不知道"}
+# Chinese lists titles on one line, each in 《》 or with 、 between them. Nothing inside 《》 divides.
+TITLE = re.compile(r"[^、，；《]*《[^《》]*》(?:[^、，；《]*+(?!《))?|[^、，；]+")
 
 
 class ExpectationForm(CrispyForm):
@@ -48,7 +51,8 @@ class ExpectationForm(CrispyForm):
         known = self.cleaned_data["known"]
         if isinstance(known, list):
             return list(dict.fromkeys(known))
-        lines = {line.strip().casefold(): line.strip() for line in known.splitlines()}
+        typed = [title.strip() for line in known.splitlines() for title in TITLE.findall(line)]
+        lines = {title.casefold(): title for title in typed}
         if len(lines) > limits.KNOWN_ITEMS:
             raise forms.ValidationError(_("Please give at most %d items.") % limits.KNOWN_ITEMS)
         return [line for line in lines.values() if line]
