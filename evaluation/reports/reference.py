@@ -36,8 +36,8 @@ counts once in a trial. Its last mark stands, and a removed mark is no mark.
 
 Some details:
 
-- Known items are typed one a line. Chinese titles are also divided at `《》`, and at `、`, `，` and `；`
-  outside them.
+- Known items are typed one a line. Chinese titles are also divided at `《》`, and at `、`, `，`
+  and `；` outside them.
 - A typed item that the collection lacks leaves K. In a study with no collection it stays, as not
   retrieved, until you rule it out. Replay, on the Participants tab, lets you correct any match.
 - An item of K is obtained when it is first examined, and any other at its find.

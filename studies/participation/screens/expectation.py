@@ -15,7 +15,7 @@ from studies.participation.screens.screen import Screen, record_familiarity
 Mode = Study.KnownMode
 # What people type in place of ticking "none". As an item, it would be counted as a known one.
 NO_ITEM = {"none", "no", "n/a", "na", "nothing", "-", "无", "没有", "不知道"}
-# Chinese lists titles on one line, each in 《》 or with 、 between them. Nothing inside 《》 divides.
+# Chinese lists titles on one line, in 《》 or with 、 between. Nothing inside 《》 divides.
 TITLE = re.compile(r"[^、，；《]*《[^《》]*》(?:[^、，；《]*+(?!《))?|[^、，；]+")
 
 
