@@ -1,14 +1,20 @@
 import pytest
 
 from evaluation.study_design import change_state, import_study, problems_of
+from studies.design.checks.systems import SENT, check_what_is_sent
+from studies.design.counterbalancing import Design
 from studies.errors import InputError
 from studies.models import Question
+from studies.systems.outside.json_endpoint import PLACEHOLDERS
+from studies.systems.outside.python_class import TOLD
 from tests.design.conftest import edited, pets_collection
 from tests.fixtures.collections import make_search
 
 MEASURES, TARGET, WORSE = "[coverage_ratio, satisfaction]", "target: 8", "system: worse"
 CONSENT = "consent: |\n  We record what you search for.\n\n  You may stop: at any time.\n"
 PLEASED = "        scale: satisfaction\n"
+WORSENED = "kind: worsened, base: bm25, settings: {amount: 0.5}"
+FIXED = "kind: fixed, collection: pets, settings: "
 TWO_POINTS = "      - {key: glad, text: Glad, choices: [a, b], scale: satisfaction}\n"
 
 
@@ -73,13 +79,8 @@ def test_a_sound_study_has_no_problems(study):
         ),
         (also("recruitment: prolific"), "completion code"),
         (also("recruitment: sona"), "survey_code=XXXX"),
-        (
-            (
-                "kind: worsened, base: bm25, settings: {amount: 0.5}",
-                "kind: content, collection: pets",
-            ),
-            "not been built",
-        ),
+        ((WORSENED, "kind: content, collection: pets"), "not been built"),
+        ((WORSENED, FIXED + "{lists: {cats: [cats0]}}"), "no list for the task “dogs”"),
     ],
 )
 def test_what_would_spoil_a_study_blocks_its_launch(pets, researcher, client, changes, words):
@@ -97,6 +98,15 @@ def test_what_would_spoil_a_study_blocks_its_launch(pets, researcher, client, ch
         ((TARGET, "target: 6"), "A multiple of 4, such as 8"),
         ((WORSE, f"{WORSE}\n    page_size: 20"), "coverage_seen"),
         (also("order: fixed"), "one order"),
+        ((WORSE, f"{WORSE}\n    sorts: [size]"), "undoes the order that “worse” makes"),
+        (
+            (
+                *(WORSE, "system: slow\n    sorts: [size]"),
+                *("conditions:", "  - {name: slow, kind: delayed, base: worse}\nconditions:"),
+            ),
+            "undoes the order that “slow” makes",
+        ),
+        ((WORSENED, FIXED + "{by: participant, lists: {P001: [cats0]}}"), "a list named *"),
         (("primary_measures: [satisfaction]\n", ""), "No measure is primary"),
         (
             (
@@ -111,6 +121,19 @@ def test_advice_does_not_block(pets, changes, words):
     study = import_study(edited(*changes), "pets.yaml")
     assert [words in problem.text for problem in problems_of(study)] == [True]
     change_state(study, "launch")
+
+
+def test_the_researcher_is_told_what_an_outside_system_is_sent(pets):
+    address = "http://127.0.0.1:9/?q={query}&who={participant}&n={limit}"
+    outside = f"kind: json, settings: {{address: '{address}'}}"
+    study = import_study(edited(WORSENED, outside), "pets.yaml")
+    (advice,) = check_what_is_sent(Design.of(study))
+    assert "SeekLab: what participants type; their pseudonym. " in advice.text
+    assert (advice.area, advice.blocks) == ("consent", False)
+
+
+def test_all_that_can_be_sent_has_words():
+    assert set(SENT) == {*TOLD, *filter(None, PLACEHOLDERS.values())}
 
 
 def test_a_system_on_another_collection_is_found(study):

@@ -17,8 +17,10 @@ AREAS = {
 }
 OF_THE_DESIGN = (
     structure.check_consent,
+    systems.check_what_is_sent,
     structure.check_conditions,
     systems.check_interfaces,
+    systems.check_sorting,
     systems.check_what_systems_need,
     systems.check_systems_answer,
     structure.check_tasks,

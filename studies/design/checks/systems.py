@@ -4,15 +4,55 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from studies.design.checks.problem import Problem, listed, row_url, section_url
 from studies.design.counterbalancing import Design
 from studies.design.protocol import systems_of
 from studies.models import Condition, Judgement, Study, System
-from studies.systems.loading import system_kind, system_problem
+from studies.systems.loading import system_kind, system_problem, wrapped_rows
 from studies.systems.recommenders import PERSONAL
 
 Interface = Condition.Interface
+# Kinds whose whole purpose is the order that they make.
+ARRANGING = ("worsened", "tuned", "diversified", "interleaved")
+# The fields of a request, in words for a consent text.
+SENT = {
+    "text": gettext_lazy("what participants type"),
+    "history": gettext_lazy("the conversation so far"),
+    "filters": gettext_lazy("the filters that they choose"),
+    "sort": gettext_lazy("the order that they choose"),
+    "similar_to": gettext_lazy("the items that they ask for more of"),
+    "ratings": gettext_lazy("their likes and ratings"),
+    "exclude": gettext_lazy("the items that they were shown"),
+    "topic": gettext_lazy("the task's topic id"),
+    "participant": gettext_lazy("their pseudonym"),
+    "seed": gettext_lazy("a random number of their own"),
+}
+
+
+def check_what_is_sent(design: Design) -> Iterator[Problem]:
+    for system in dict.fromkeys(c.system for c in design.conditions if c.system):
+        if sends := system_kind(system).sends:
+            text = _(
+                "“%(system)s” sends this to a service outside SeekLab: %(sent)s. Make sure that "
+                "the consent text says so, and who runs the service."
+            ) % {"system": system, "sent": "; ".join(str(SENT[name]) for name in sends)}
+            yield Problem("consent", text, section_url(design.study, "consent"), blocks=False)
+
+
+def check_sorting(design: Design) -> Iterator[Problem]:
+    for condition in design.conditions:
+        if condition.sorts and condition.system and _arranges(condition.system):
+            text = _(
+                "In “%(condition)s” people can sort by a column, which undoes the order that "
+                "“%(system)s” makes. Untick the columns under Sort by, in every condition."
+            ) % {"condition": condition, "system": condition.system}
+            yield Problem("conditions", text, row_url(design.study, condition), blocks=False)
+
+
+def _arranges(system: System) -> bool:
+    return system.kind in ARRANGING or any(map(_arranges, wrapped_rows(system)))
 
 
 def check_systems_answer(design: Design) -> Iterator[Problem]:
@@ -75,6 +115,12 @@ def check_what_systems_need(design: Design) -> Iterator[Problem]:
         if system.kind in PERSONAL and study.onboarding == Study.Onboarding.NONE:
             text = _("“%s” needs to learn each person's taste. Turn on onboarding.") % system
             yield Problem("conditions", text, section_url(study, "procedure"))
+        if system.settings.get("by") == "participant" and "*" not in system.settings["lists"]:
+            text = _(
+                "“%s” shows nothing to anyone without a list of their own, and drop-outs use up "
+                "pseudonyms. Add a list named * for everyone else."
+            )
+            yield Problem("conditions", text % system, _url(system), blocks=False)
         topics = _topics_served(system)
         for task in [*design.practice, *design.tasks] if topics is not None else []:
             if task.topic not in (topics or ()):
