@@ -1,14 +1,20 @@
 """PostgreSQL, made to keep what SQLite keeps, so that a study is the same on both.
 
 jsonb sorts an object's keys, and the order of factors, facets and an item's fields matters. So JSON
-is stored as text, and queries cannot look inside it.
+is stored as text, and read as jsonb only where a query looks inside it.
 """
 
 import json
+import re
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
+from django.db.models.fields import json as lookups
 from psycopg.types.string import StrDumperUnknown
+
+for lookup in (lookups.KeyTransform, lookups.KeyTextTransform, lookups.HasKey):
+    for name in {"postgres_operator", "postgres_nested_operator"} & set(vars(lookup)):
+        setattr(lookup, name, f"::jsonb {getattr(lookup, name)}")
 
 
 class TextDumper(StrDumperUnknown):
@@ -20,7 +26,8 @@ class TextDumper(StrDumperUnknown):
 
 class DatabaseOperations(operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: Any) -> str:
-        return json.dumps(value, cls=encoder)
+        text = json.dumps(value, cls=encoder)
+        return re.sub(r"(\\\\)|\\u0000", lambda escape: escape[1] or r"\ufffd", text)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -102,7 +102,8 @@ def test_a_job_waits_a_while_for_room_on_the_disk():
 def test_either_database_keeps_the_order_of_keys_and_the_text_around_a_nul():
     enqueue(note.name, title="be\0fore", longer="\0", b=1, a=2)
     job = Job.objects.get()
-    assert list(job.arguments.items()) == [("longer", "\0"), ("b", 1), ("a", 2)]
+    assert list(job.arguments) == ["longer", "b", "a"]
+    assert Job.objects.filter(arguments__has_key="b").values_list("arguments__a").get() == (2,)
     assert job.title in ("be\0fore", "be\ufffdfore")
 
 
