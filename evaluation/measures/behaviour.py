@@ -108,7 +108,7 @@ def deepest_rank(trials: "Trials") -> Values:
 
 
 @duration(
-    _("Dwell time"),
+    _("Dwell time (s)"),
     _("The mean time for which an opened item was in view, in seconds."),
     formula=_("visible seconds from opening to leaving / opens"),
 )
@@ -119,7 +119,7 @@ def dwell(trials: "Trials") -> Values:
 
 
 @duration(
-    _("Time on task"),
+    _("Time on task (s)"),
     _("Seconds from the first showing of the task's page to its end, without the questions."),
     formula=_("end − start"),
 )
@@ -128,7 +128,7 @@ def time_on_task(trials: "Trials") -> Values:
 
 
 @duration(
-    _("Active time"),
+    _("Active time (s)"),
     _("Time on task in seconds, without the time for which the page was hidden or closed."),
     formula=_("time on task − time out of view"),
 )
@@ -137,7 +137,7 @@ def active_time(trials: "Trials") -> Values:
 
 
 @duration(
-    _("Time to first find"),
+    _("Time to first find (s)"),
     _("Seconds from the start of the task to the first relevant mark that was left standing."),
     formula=_("first find − start"),
     better="lower",
@@ -221,7 +221,7 @@ response_time = partial(duration, better="lower")
 
 
 @response_time(
-    _("Response time, median"),
+    _("Response time, median (ms)"),
     _("Milliseconds that the system took at the server, added delay included."),
     formula=_("median over the trial's requests"),
 )
@@ -230,7 +230,7 @@ def response_time_median(trials: "Trials") -> Values:
 
 
 @response_time(
-    _("Response time, 95th percentile"),
+    _("Response time, 95th percentile (ms)"),
     _("Milliseconds within which the system answered 95% of the requests, at the server."),
     formula=_("95th percentile over the trial's requests"),
 )
@@ -239,7 +239,7 @@ def response_time_p95(trials: "Trials") -> Values:
 
 
 @response_time(
-    _("Time until painted, median"),
+    _("Time until painted, median (ms)"),
     _("Milliseconds from a request until its list was on the participant's screen."),
     formula=_("median over the trial's requests"),
 )
@@ -248,7 +248,7 @@ def paint_time_median(trials: "Trials") -> Values:
 
 
 @response_time(
-    _("Time until painted, 95th percentile"),
+    _("Time until painted, 95th percentile (ms)"),
     _("Milliseconds within which 95% of the lists were on the participant's screen."),
     formula=_("95th percentile over the trial's requests"),
 )

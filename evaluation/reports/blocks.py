@@ -1,7 +1,7 @@
 """The parts that a report's section is made of. `reports/blocks.html` renders a list of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -53,13 +53,15 @@ class Saved:
 Block: TypeAlias = Text | Heading | Quote | Group | Saved | Table | Plot
 
 
-def save_files(blocks: Iterable[Block], folder: Path) -> None:
+def save_files(blocks: Iterable[Block], folder: Path, caveat: str) -> None:
+    """A table leaves the report behind, so its note carries any caveat about the data."""
     for saved in _saved(blocks):
         if isinstance(saved.block, Plot):
             saved.block.save(folder / "figures" / saved.name)
         else:
             (folder / "tables").mkdir(exist_ok=True)
-            (folder / "tables" / f"{saved.name}.tex").write_text(saved.block.latex, "utf-8")
+            table = replace(saved.block, note=f"{caveat} {saved.block.note}".strip())
+            (folder / "tables" / f"{saved.name}.tex").write_text(table.latex, "utf-8")
 
 
 def _saved(blocks: Iterable[Block]) -> Iterator[Saved]:

@@ -77,7 +77,8 @@ def write_report(analysis: Analysis, data: StudyData, folder: Path) -> None:
     if not hidden:
         comparisons = comparisons_table([finding.comparison for finding in findings])
         write_csv(folder / "comparisons.csv", [comparisons])
-        save_files((block for _key, _title, blocks in written for block in blocks), folder)
+        every = (block for _key, _title, blocks in written for block in blocks)
+        save_files(every, folder, _caveat(analysis))
     if analysis.kind == Kind.PILOT:
         spreads = pd.DataFrame(_spreads(findings), columns=["measure", "paired", "sd", "mean"])
         spreads.to_json(folder / "variances.json", orient="records", force_ascii=False)
@@ -94,16 +95,20 @@ def _covers(analysis: Analysis) -> str:
     }
 
 
-def _notices(source: Source) -> Iterator[Text]:
-    if source.analysis.kind == Kind.SIMULATED:
-        simulated = _(
+def _caveat(analysis: Analysis) -> str:
+    if analysis.kind == Kind.SIMULATED:
+        return _(
             "Simulated participants. A program produced these data to try the study out. "
             "They are no evidence about people."
         )
-        yield Text(simulated, "notice warning")
-    elif source.analysis.kind == Kind.PILOT:
-        pilot = _("Pilot data. These participants tried the study before its plan was fixed.")
-        yield Text(pilot, "notice warning")
+    if analysis.kind == Kind.PILOT:
+        return _("Pilot data. These participants tried the study before its plan was fixed.")
+    return ""
+
+
+def _notices(source: Source) -> Iterator[Text]:
+    if caveat := _caveat(source.analysis):
+        yield Text(caveat, "notice warning")
     if source.hidden:
         hidden = _(
             "Recruiting has not ended, so the comparisons are hidden and all conditions are "

@@ -9,7 +9,7 @@ from evaluation.pipeline.looks import looks_at
 from studies.models import Study
 from studies.participation.erasure import withdraw_participant
 from tests.fixtures.site import drain_jobs
-from tests.pipeline.played import analysed
+from tests.pipeline.played import analysed, content_of
 from tests.reports.conftest import Report
 from tests.reports.rated import commented, rate, rated_study
 
@@ -146,7 +146,9 @@ def test_the_sample_size_comes_from_an_effect_or_a_pilot(client, team):
             study,
             lambda t, n=new: {"happy": (h := n if t.condition.name == "new" else 1), "sad": 6 - h},
         )
-    assert "Pilot data" in Report(analysed(study, kind="pilot")).text
+    pilot = analysed(study, kind="pilot")
+    assert "Pilot data" in Report(pilot).text
+    assert b"Pilot data" in content_of(pilot, "tables/main-measures.tex")
     wish |= {"measure": "satisfaction", "effect": 1, "correlation": 0}
     assert client.get(url("sample_size", study), wish).context["size"]["finish"] == 34
 
