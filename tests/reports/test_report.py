@@ -209,6 +209,8 @@ def test_data_quality_counts_each_systems_own_failures_and_its_notices():
         listings = take_part(study).participant.listings.filter(condition__name="good")
         listings.update(shown={"hits": [], "notice": f"Cut short for “{query}”."})
     study.conditions.filter(name="差").update(system=None)
+    study.revision += 1  # Conditions are kept in memory by revision.
+    study.save(update_fields=["revision"])
     take_part(study)
     take_part(study, until={"kind": "expectation"})
     report = Report(analysed(study))
