@@ -18,7 +18,7 @@ def kind_of(address):
     parts = urlsplit(address)
     first, *others = re.split(r"(?<=\d)/", parts.path)
     query = [pair if pair[0] == "kind" else pair[0] for pair in parse_qsl(parts.query)]
-    return first, re.sub(r"\d+", "N", "/".join(others)), frozenset(query)
+    return first, re.sub(r"\d+", "N", "/".join(others)), frozenset(query) - {"_changelist_filters"}
 
 
 def sign_in(client, password):
