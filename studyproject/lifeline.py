@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import wait
@@ -33,6 +34,9 @@ def load_site(any_host: bool, target: str) -> Any:
         os._exit(0)
 
     threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
+    # A thread that holds the write lock gives up the interpreter at each statement. By default it
+    # may wait 5 ms to get it back, and every other writer waits with it.
+    sys.setswitchinterval(0.0003)
     from django.conf import settings
 
     from studyproject.wsgi import application
