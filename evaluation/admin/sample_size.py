@@ -31,6 +31,16 @@ class EffectForm(forms.Form):
         initial=0.5,
         help_text=_("For d, 0.5 is a medium effect. Give a share as a fraction, such as 0.1."),
     )
+    share = forms.FloatField(
+        label=_("Share in the first condition"),
+        required=False,
+        min_value=0.001,
+        max_value=0.999,
+        help_text=_(
+            "Only for one yes or no from each person, between participants. "
+            "The difference is then a rise in this share."
+        ),
+    )
     correlation = forms.FloatField(
         label=_("Correlation between a person's conditions"),
         min_value=-1,
@@ -69,7 +79,7 @@ def _pilot_spreads(study: Study) -> list[dict[str, Any]]:
         return json.load(content)
 
 
-def _size(study: Study, spreads: list[dict[str, Any]], wish: dict[str, Any]) -> dict[str, int]:
+def _size(study: Study, spreads: list[dict[str, Any]], wish: dict[str, Any]) -> dict[str, Any]:
     """For the contrast that needs the most people."""
     from evaluation.pipeline.plan import Plan
     from evaluation.stats import power
@@ -88,7 +98,21 @@ def _size(study: Study, spreads: list[dict[str, Any]], wish: dict[str, Any]) -> 
         (power.paired_effect(size, wish["correlation"]) if paired else size, paired)
         for paired in {design.paired(*pair) for pair in design.pairs}
     ]
-    sizes = (power.sample_size(d, paired=paired, target=target) for d, paired in effects)
+    if not wish["share"]:
+        sizes = [power.sample_size(d, paired=paired, target=target) for d, paired in effects]
+    elif any(paired for _d, paired in effects):
+        raise InputError(
+            gettext("Leave the share empty: this design compares within participants.")
+        )
+    else:
+        sizes = [power.sample_size_for_proportions(wish["share"], wish["share"] + size, target)]
     most, arms = max(sizes, key=lambda size: size.finish), len(design.arms)
     totals = {"finish": most.finish * arms, "recruit": most.recruit * arms}
-    return totals | {"arms": arms, "family": family, "orders": orders}
+    facts: dict[str, Any] = {"arms": arms, "family": family, "orders": orders}
+    if study.target // arms >= power.MIN_PARTICIPANTS and not wish["share"]:
+        facts["detectable"] = max(
+            power.detectable_effect(study.target // arms, paired=paired, target=target)
+            / (power.paired_effect(1, wish["correlation"]) if paired else 1)
+            for _d, paired in effects
+        )
+    return totals | facts

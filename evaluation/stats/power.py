@@ -114,15 +114,6 @@ def paired_effect(d: float, correlation: float) -> float:
     return d / math.sqrt(2 * (1 - correlation))
 
 
-def repeated_effect(d: float, trials: int, icc: float) -> float:
-    """d between participants' means over several trials, from d between single trials."""
-    _require(
-        trials >= 1 and 0 <= icc <= 1,
-        gettext_noop("Give at least one trial, and an ICC from 0 to 1."),
-    )
-    return d / math.sqrt(icc + (1 - icc) / trials)
-
-
 def pilot_spread(table: pd.DataFrame, design: Design, outcome: Outcome, a: str, b: str) -> float:
     """The SD to divide a difference by (for time, a log ratio) to get `sample_size`'s effect.
 

@@ -9,6 +9,7 @@ from evaluation.pipeline.looks import looks_at
 from studies.models import Study
 from studies.participation.erasure import withdraw_participant
 from tests.fixtures.site import drain_jobs
+from tests.fixtures.studies import Person, make_study
 from tests.pipeline.played import analysed, content_of
 from tests.reports.conftest import Report
 from tests.reports.rated import commented, rate, rated_study
@@ -172,3 +173,24 @@ def test_codes_are_compared_settled_reported_and_erased(client, study, users):
     assert report.page.xpath("//section/blockquote/text()")[0].strip() == "Fast!"
     withdraw_participant(people[0])
     assert Coding.objects.count() == 6
+
+
+def test_the_detectable_effect_and_two_shares_are_those_of_r(client, team):
+    study = make_study([{"name": "a"}, {"name": "b"}], ["s", "t"], target=24)
+    client.force_login(team(study)["analyst"])
+    wish = {"effect": 0.02, "correlation": 0.5, "power": 80, "dropout": 0}
+    size = client.get(url("sample_size", study), wish).context["size"]
+    assert size["detectable"] == pytest.approx(0.597184, abs=1e-4)
+    assert "Leave the share" in client.get(url("sample_size", study), wish | {"share": 0.1}).text
+    Study.objects.update(design="between")
+    size = client.get(url("sample_size", study), wish | {"share": 0.1}).context["size"]
+    assert size["finish"] == 2 * 3841
+
+
+def test_a_net_promoter_score_has_its_usual_interval(db):
+    item = {"key": "likely", "kind": "differential", "minimum": 0, "maximum": 10, "scale": "nps"}
+    study = make_study(questionnaires=[{"questions": [item]}], state="pilot")
+    for answer in [10] * 5 + [8] * 3 + [2] * 2:
+        Person(study).submit({"q:likely": answer})
+    # n' = 13, p = 5.75 / 13 and q = 2.75 / 13 give 23.08 ± 42.13.
+    assert "Wald interval from −19.1 to 65.2." in Report(analysed(study, kind="pilot")).text

@@ -50,7 +50,6 @@ def test_sample_size_allows_for_family_orders_and_dropout():
     assert power.power(0.5, exact, paired=False, alpha=0.01) == close(0.8)
     assert power.sample_size(20, paired=True).finish == 6
     assert power.paired_effect(0.5, correlation=0.875) == close(1)
-    assert power.repeated_effect(0.5, trials=4, icc=0) == close(1)
 
 
 @pytest.mark.parametrize("effect", [0, 1e-9, float("nan")])

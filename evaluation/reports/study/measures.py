@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
+from evaluation.measures.scales import net_promoter_interval
 from evaluation.measures.values import REASONS
 from evaluation.pipeline.comparing import Finding
 from evaluation.reports.blocks import Block, Group, Heading, Saved, Text
@@ -140,6 +141,19 @@ def _summary(source: Source, finding: Finding) -> Iterator[Block]:
         yield Group([shown, numbers], "beside" if len(finding.design.conditions) < 4 else "")
     else:
         yield numbers
+    if measured.name == "nps":
+        yield from _net_promoter(finding)
+
+
+def _net_promoter(finding: Finding) -> Iterator[Block]:
+    """The interval that is usual for this score, which needs one answer from each person."""
+    for name, rows in finding.rows.dropna(subset="value").groupby("condition"):
+        if rows.participant.is_unique:
+            low, high = net_promoter_interval(rows.value.tolist())
+            words = {"name": name, "low": number(low, 1), "high": number(high, 1)}
+            yield Text(
+                _("%(name)s: adjusted Wald interval from %(low)s to %(high)s.") % words, "quiet"
+            )
 
 
 def _plot(finding: Finding) -> Plot:

@@ -17,6 +17,7 @@ from studies.collections.importing import (
 )
 from studies.collections.running import ranked_lists, topics_to_run
 from studies.errors import InputError
+from studies.formats.csv_cells import inert_row
 from studies.formats.documents import preview
 from studies.formats.runs import write_run
 from studies.jobs.waiting import temporary_worker, wait_for
@@ -103,7 +104,7 @@ class Command(BaseCommand):
         ready = Collection.objects.filter(ready=True).order_by("name")
         rows = [("name", "items"), *ready.values_list("name", "item_count")]
         if format == "csv":
-            csv.writer(self.stdout, lineterminator="\n").writerows(rows)
+            csv.writer(self.stdout, lineterminator="\n").writerows(map(inert_row, rows))
             return
         width = max(len(name) for name, _ in rows)
         for name, items in rows:
