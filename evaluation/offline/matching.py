@@ -1,8 +1,10 @@
 """Matches a run to the judgements, and says where the two do not meet."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evaluation.measures.averaging import Floats
@@ -11,7 +13,7 @@ from evaluation.offline import notices
 from evaluation.offline.notices import Notice
 from studies.errors import InputError
 from studies.formats.judgements import Judgements
-from studies.formats.pairs import from_arrow
+from studies.formats.pairs import THREADS, from_arrow
 from studies.formats.runs import Run
 from studies.formats.text import quoted
 from studies.translatable import gettext as _
@@ -54,7 +56,11 @@ def _join(run: Run, judgements: Judgements, judged_as: Integers) -> tuple[Intege
     """The rows of the run that are judged, and the judgement of each."""
     encoded = judgements.items.dictionary_encode()
     width = np.int64(len(encoded.dictionary))
-    item = pc.index_in(run.items, value_set=encoded.dictionary)
+    size = len(run) // THREADS + 1
+    parts = [run.items.slice(start, size) for start in range(0, len(run) + 1, size)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        places = pool.map(lambda part: pc.index_in(part, value_set=encoded.dictionary), parts)
+        item = pa.concat_arrays(list(places))
     rows = from_arrow(pc.indices_nonzero(item.is_valid())).astype(int)
     wanted = judged_as[run.query[rows]] * width + from_arrow(item.drop_null())
     keys = judgements.query * width + from_arrow(encoded.indices)

@@ -4,6 +4,7 @@ A run can have ten million lines, so ids stay in Arrow arrays and never become P
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -19,6 +20,8 @@ from studies.translatable import gettext as _
 
 # Sorting and hashing are several times faster on batches that fit the processor's cache.
 BATCH_ROWS = 16_000
+# Arrow and NumPy release the interpreter as they work.
+THREADS = 2
 
 
 def to_arrow(numbers: NDArray) -> pa.Array:
@@ -79,10 +82,17 @@ def ranking_order(pairs: Pairs, advice: str) -> NDArray[np.integer]:
     order = np.argsort(pairs.query, kind="stable")
     # A batch begins where a query begins.
     cuts = np.searchsorted(pairs.query, pairs.query[order[::BATCH_ROWS]], sorter=order)
-    for start, end in pairwise(sorted({*cuts.tolist(), len(pairs)})):
-        batch = pairs.take(order[start:end])
-        _refuse_repeats(batch, advice)
-        order[start:end] = order[start:end][_sorted_rows(batch)]
+    batches = [order[start:end] for start, end in pairwise(sorted({*cuts.tolist(), len(pairs)}))]
+
+    def sort_in_place(rows: NDArray[np.integer]) -> NDArray[np.integer]:
+        batch = pairs.take(rows)
+        repeats = rows[_repeats(batch)]
+        rows[:] = rows[_sorted_rows(batch)]
+        return repeats
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        for repeats in pool.map(sort_in_place, batches):
+            _refuse_repeats(pairs, repeats, advice)
     return order
 
 
@@ -103,23 +113,27 @@ def _sorted_rows(batch: Pairs) -> NDArray[np.integer]:
     return rows
 
 
-def _refuse_repeats(batch: Pairs, advice: str) -> None:
+def _repeats(batch: Pairs) -> NDArray[np.integer]:
+    """The two rows of a pair that occurs twice, as a table of one line or none."""
     item = from_arrow(batch.items.dictionary_encode().indices)
     key = batch.query.astype(np.int64) * len(batch) + item
     order = np.argsort(key, kind="stable")
-    for repeat in np.flatnonzero(np.diff(key[order]) == 0)[:1]:
-        first, second = order[repeat : repeat + 2]
+    return order[np.flatnonzero(np.diff(key[order]) == 0)[:1, None] + np.arange(2)]
+
+
+def _refuse_repeats(pairs: Pairs, repeats: NDArray[np.integer], advice: str) -> None:
+    for first, second in repeats:
         earlier = (
             ""
-            if batch.lines is None
-            else _(", first on line %(line)s") % {"line": batch.lines[first]}
+            if pairs.lines is None
+            else _(", first on line %(line)s") % {"line": pairs.lines[first]}
         )
-        raise batch.error(
+        raise pairs.error(
             second,
             _("query %(query)s has the document %(item)s twice%(earlier)s. %(advice)s")
             % {
-                "query": quoted(batch.queries[batch.query[first]]),
-                "item": quoted(batch.items[first].as_py()),
+                "query": quoted(pairs.queries[pairs.query[first]]),
+                "item": quoted(pairs.items[first].as_py()),
                 "earlier": earlier,
                 "advice": advice,
             },
