@@ -37,6 +37,9 @@ def main() -> None:
 def run_standalone(name: str, arguments: list[str]) -> None:
     # These end soon, and looking for cycles among a table's rows took a quarter of their time.
     gc.set_threshold(50_000)
+    # Both would ask for huge pages, which a virtual machine can take a second to supply.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     command = import_module(STANDALONE[name])
     parser = argparse.ArgumentParser(prog=f"seeklab {name}", description=command.__doc__)
     command.add_arguments(parser)
