@@ -10,12 +10,15 @@ from tests.fixtures.browser import FLAGS, sign_in
 from tests.fixtures.installation import Installation
 
 IMAGES = Path(__file__).parent / "images"
-LINK = "from studies.models import Study; print(Study.objects.get(slug='demo').entry_path)"
+# The first cell starts with the good ranking, on the task about the sea.
+LINK = """
+from studies.participation.enrolment import Arrival, Study, enrol
+print(enrol(Study.objects.get(slug="demo"), Arrival("pilot"), cell=0).path)
+"""
 
 
 def search_page(page, link):
     page.goto(link)
-    page.check("[name=agree]")
     while not page.locator("#query").count():
         for group in page.locator("fieldset, [role=radiogroup]").all():
             group.locator("input").first.check()
@@ -24,7 +27,7 @@ def search_page(page, link):
             page.check("[name=none]")
         with page.expect_navigation():
             page.click("#continue")
-    page.fill("#query", " ".join(page.text_content("#brief strong").split()[:4]))
+    page.fill("#query", "sailors sea voyage")
     page.press("#query", "Enter")
     for rank in (0, 1):
         page.locator('.hit [data-grade="1"]').nth(rank).click()
