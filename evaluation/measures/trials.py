@@ -94,12 +94,18 @@ class Trials:
         in_time = self.events["at"] <= self.trials.ended_at.to_numpy()[self.events.t]
         painted = _among(lists, self.events[in_time & (self.events.kind == "painted")], key)
         late = (lists["at"] + lists.latency_ms / 1000 > lists.ended_at) & ~painted
+        # A page's events arrive in order. If they go on to another list or to the task's end with
+        # no word of this list, its reply was lost on the way to the browser.
+        onward = self.events[self.events.kind.isin(["painted", "submit"])]
+        reached = onward.groupby(["t", "page"], as_index=False).agg(reached=("order", "max"))
+        passed = lists[["t", "page"]].merge(reached, "left").reached > lists.order
+        lost = passed & ~_among(lists, self.events.dropna(subset="listing"), key)
         return (
             lists.assign(
                 list=index,
                 view=lists.order,
                 request=index.where(begins).groupby(kin).ffill().fillna(index).astype(int),
-                loaded=(lists.error == "") & ~late,
+                loaded=(lists.error == "") & ~late & ~lost,
                 failed=~lists.error.isin(["", OTHER_SIDE_FAILED]),
                 length=lists["items"].str.count("\n") + (lists["items"] != ""),
             )

@@ -12,6 +12,7 @@ from studies.models import Event, Job, KnownItem, Participant
 from studies.participation.erasure import withdraw_participant
 from studyproject.celery import app
 from tests.benchmarks.seeded_logs import seeded_study
+from tests.fixtures.collections import make_collection, make_search
 from tests.fixtures.site import drain_jobs
 from tests.fixtures.studies import Person, make_study
 from tests.pipeline.played import analysed, column, content_of, rows_of, small_study, take_part
@@ -279,3 +280,26 @@ def test_outcomes_have_distinct_names_and_belong_to_a_condition():
     assert not {"check", "before", "coverage_ratio", "chat_turns"} & set(roles)
     assert [o.name for o in measured_in(study) if not o.compared] == ["trust_before_study"]
     assert ['"sus" is scored from 10 items' in text for text in scale_problems(study)] == [True]
+
+
+@pytest.mark.parametrize(("arrived", "coverage"), [(True, 1), (False, 0)])
+def test_a_list_whose_reply_never_arrived_is_not_retrieved(arrived, coverage):
+    items = make_collection([{"id": "whale", "title": "Whale"}, {"id": "moon", "title": "Moon"}])
+    study = make_study(
+        [{"name": "only", "system": make_search(items)}],
+        [{"name": "task", "known_items": ["whale"]}],
+        collection=items,
+        known_mode="planted",
+        measures=["coverage_ratio"],
+        asks=["known"],
+    )
+    person = Person(study)
+    person.submit()
+    person.log("request")
+    place = {"trial": 1, "page": person.page, "sequence": person.sequence}
+    person.client.post(f"{person.path}lists", place | {"cause": "query", "query": "whale"})
+    if arrived:
+        person.log("painted", listing=1)
+    person.ask("moon")
+    person.submit()
+    assert values(analysed(study), "coverage_ratio") == [coverage]
