@@ -88,6 +88,7 @@ def test_an_unfilled_prolific_placeholder_is_no_id(client):
     study = two_groups(recruitment="prolific")
     page = client.post(study.entry_path + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", CONSENT)
     assert "Your Prolific ID" in page.text and not Participant.objects.exists()
+    assert "stored apart from your answers" in page.text
 
 
 def test_a_single_use_link_serves_one_person_even_after_withdrawal(client):
