@@ -1,5 +1,7 @@
 """The manual's commands and examples, run as they are written, on small sample files."""
 
+import gzip
+import json
 import random
 import re
 import shlex
@@ -10,6 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from studies.formats.yaml_files import load_yaml
+from studies.models import AllowedHost
+from studies.systems.exchange import import_system
+from studies.systems.loading import system_kind
+from tests.fixtures.collections import make_collection
 from tests.fixtures.installation import MANAGE, Installation
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,7 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^    ((?:SEEKLAB_DATA=\S+ )?seeklab (?:.*\\\n)*.*)", re.MULTILINE)
 # In this order, each page finds what the earlier ones made. Other tests run the rest for real.
 STORY = ["designs", "systems", "recruiting", "exports", "report", "statistics", "offline"]
-ELSEWHERE = {"deployment": "tests/faults", "live": "tests/live"}
+ELSEWHERE = ["live", "deployment"]  # Below, and in tests/faults.
 
 
 def text_of(page):
@@ -140,3 +147,27 @@ def test_the_worked_examples_of_a_new_measure_and_a_new_system(tmp_path):
         subprocess.run(arguments, cwd=tmp_path, env=environment, check=True, capture_output=True)
     assert "hovers_per_query" in (tmp_path / "out/measurements.csv").read_text("utf-8")
     assert "cut off after 2 results" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_the_example_of_a_json_endpoint_is_a_valid_system(db):
+    make_collection([{"id": "f1", "title": "A film"}], name="films")
+    AllowedHost.objects.create(origin="http://localhost:5000")
+    example = load_yaml(examples("outside-systems", "yaml")[0], "the example")
+    assert system_kind(import_system(example, None)).recommends
+
+
+def test_the_commands_of_live_experiments_run(tmp_path):
+    site = Installation(tmp_path / "data")
+    site.python(
+        "from studies.models import Experiment\n"
+        "e = Experiment.objects.create(slug='books', title='B', state='running',"
+        " periods=[[0, None]])\n"
+        "e.arms.create(name='a'), e.arms.create(name='b')"
+    )
+    common = {"client_id": "v1", "query_id": "q1", "timestamp": "2026-01-01T10:00:00Z"}
+    (tmp_path / "queries.jsonl").write_text(json.dumps(common | {"user_query": "tea"}))
+    click = json.dumps(common | {"action_name": "click"})
+    (tmp_path / "events.jsonl.gz").write_bytes(gzip.compress(click.encode()))
+    for line in COMMAND.findall(text_of("live")):
+        run_as_written(line, site, tmp_path)
+    assert (tmp_path / "results" / "comparisons.csv").exists()
