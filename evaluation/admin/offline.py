@@ -16,7 +16,7 @@ from evaluation.admin import offline_forms
 from evaluation.bench.starting import queue_evaluation
 from evaluation.models import DataSet, Judging, OfflineEvaluation
 from evaluation.reports.serving import serve_stored
-from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, owned_or_404
+from studies.admin.access import TEAM_FIELDS, UploadingAdmin, may_edit, owned_or_404
 from studies.admin.job_state import state_badge, with_job_state
 from studies.discarding import delete_folder
 from studies.jobs.queue import UNFINISHED
@@ -93,7 +93,7 @@ class DataSetInline(admin.StackedInline):
 
 
 @admin.register(OfflineEvaluation)
-class OfflineEvaluationAdmin(OwnedAdmin):
+class OfflineEvaluationAdmin(UploadingAdmin):
     form = offline_forms.EvaluationForm
     inlines = [DataSetInline]
     list_display = ["name", "state", "owner", "created_at"]
@@ -131,16 +131,6 @@ class OfflineEvaluationAdmin(OwnedAdmin):
             (_("Significance"), {"fields": ["test", "baseline"], "classes": ["collapse"]}),
             (_("Team"), {"fields": TEAM_FIELDS, "classes": ["collapse"]}),
         ]
-
-    def changeform_view(
-        self,
-        request: HttpRequest,
-        object_id: Any = None,
-        form_url: str = "",
-        extra_context: Any = None,
-    ) -> HttpResponse:
-        # Django's transaction would keep participants waiting while large runs are stored.
-        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from studies.admin.access import TEAM_FIELDS, OwnedAdmin, may_edit, names_for
+from studies.admin.access import TEAM_FIELDS, UploadingAdmin, may_edit, names_for
 from studies.admin.job_state import retry, state_badge, with_job_state
 from studies.admin.system_trial import try_system
 from studies.jobs.queue import UNFINISHED
@@ -26,7 +26,7 @@ from studies.writing import writing
 
 
 @admin.register(System)
-class SystemAdmin(OwnedAdmin):
+class SystemAdmin(UploadingAdmin):
     list_display = ["name", "kind_label", "collection", "state", "owner"]
     list_select_related = ["collection", "owner"]
     search_fields = ["name"]
@@ -87,16 +87,6 @@ class SystemAdmin(OwnedAdmin):
         context = {"title": _("Add a system"), "groups": groups, "opts": self.opts}
         context |= self.admin_site.each_context(request)
         return render(request, "admin/studies/system/kinds.html", context)
-
-    def changeform_view(
-        self,
-        request: HttpRequest,
-        object_id: Any = None,
-        form_url: str = "",
-        extra_context: Any = None,
-    ) -> HttpResponse:
-        # Django's transaction would keep participants waiting while an uploaded run is read.
-        return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         with writing():
