@@ -7,7 +7,8 @@ from hypothesis import settings
 from tests.fixtures.missing import missing
 
 pytest_plugins = [
-    f"tests.fixtures.{name}" for name in ("site", "browser", "installation", "services")
+    f"tests.fixtures.{name}"
+    for name in ("site", "live_server", "browser", "installation", "services")
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -28,7 +29,7 @@ def pytest_collection_modifyitems(config, items):
     def wanted(test):
         if not os.environ.get("DATABASE_URL"):
             return "postgres" not in test.fixturenames
-        fixtures = {"db", "transactional_db", "live_server", "postgres"} & set(test.fixturenames)
+        fixtures = {"db", "transactional_db", "postgres"} & set(test.fixturenames)
         return bool(fixtures or test.get_closest_marker("django_db"))
 
     config.hook.pytest_deselected(items=[test for test in items if not wanted(test)])
