@@ -3,23 +3,24 @@
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TextIO
+
+from chardet import detect
 
 from studies.errors import InputError
 from studies.formats import limits
 from studies.translatable import gettext
 
 BLOCK = 1 << 20
-SAMPLE = 1 << 15
-# No encoding that we detect has a byte below 0x30 inside a character.
-INSIDE_CHARACTER = bytes(range(0x30, 0x100))
-UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+# Few, so that a stray byte further on is an error with a line, and does not change the encoding.
+SAMPLE_PIECES, PIECE = 8, 16
 
 
 def line_error(name: str, line: int, problem: str) -> InputError:
@@ -98,50 +99,31 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
             ) from None
         return "utf-8-sig" if codecs.lookup(chosen).name == "utf-8" else chosen
     head = stream.read(BLOCK)
-    if head.startswith(UTF_16_MARKS):
-        return "utf-16"
-    if b"\0" in head[:1024]:
+    blocks = chain([head], iter(partial(stream.read, BLOCK), b""))
+    codec = detect(
+        b"".join(islice(_telling_pieces(blocks), SAMPLE_PIECES + 1)),
+        # Told of the cut, it forgives half a character there.
+        max_bytes=SAMPLE_PIECES * PIECE,
+        include_encodings=ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )["encoding"]
+    if codec is None or (codec != "utf-16" and b"\0" in head[:1024]):
         raise InputError(
             gettext(
-                "%(name)s: holds NUL bytes, so it is not text, or is UTF-16 with no "
+                "%(name)s: this is not text, or is UTF-16 with no "
                 "byte-order mark. Save it as UTF-8 text, or choose its encoding."
             )
             % {"name": name}
         )
-    sample = b"" if head.startswith(codecs.BOM_UTF8) else _non_ascii_words(head, stream)
-    if not sample:
-        return "utf-8-sig"
-
-    from charset_normalizer import from_bytes
-
-    # The threshold is lifted because a list of names or symbols is messy in any encoding.
-    match = from_bytes(
-        sample, cp_isolation=_candidates(sample), threshold=100, preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else "utf-8-sig"
+    return codec
 
 
-def _candidates(sample: bytes) -> list[str]:
-    """Offered all three, the detector garbles UTF-8 with one bad byte, and `Léon` as `L閛n`."""
-    as_utf_8 = sample.decode(errors="replace")
-    if len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf_8)) >= as_utf_8.count("\ufffd"):
-        return ["utf_8"]
-    # An accent stands alone, and a Chinese character takes two such bytes.
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    alone = sum(len(run) == 1 for run in runs)
-    return ["utf_8", "cp1252"] if alone * 2 > len(runs) else ["utf_8", "cp1252", "gb18030"]
-
-
-def _non_ascii_words(block: bytes, stream: IO[bytes]) -> bytes:
-    """Only these tell encodings apart, and the first may come at the very end of a file."""
-    sample = b""
-    while block and len(sample) < SAMPLE:
-        following = stream.read(BLOCK)
-        whole = (following and block.rstrip(INSIDE_CHARACTER)) or block
-        if not whole.isascii():
-            sample += b"".join(b" " + word for word in whole.split() if not word.isascii())
-        block = block[len(whole) :] + following
-    return sample
+def _telling_pieces(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Plain ASCII tells nothing, and a file's first accent may come at its very end."""
+    for block in filterfalse(bytes.isascii, blocks):
+        pieces = (block[start : start + PIECE] for start in range(0, len(block), PIECE))
+        yield from filterfalse(bytes.isascii, pieces)
 
 
 def _undecodable(name: str, line: int, codec: str) -> InputError:

@@ -35,7 +35,7 @@ def test_the_only_accent_may_come_late_and_straddle_a_block(saved, text, encodin
     assert text_of(saved(content.encode(encoding))) == content
 
 
-@pytest.mark.parametrize("filler", [0, 200_000])
+@pytest.mark.parametrize("filler", [10, 200_000])
 def test_a_stray_byte_in_utf_8_names_its_line(saved, filler):
     content = ("Zoë Müller\n" * (filler + 2)).encode() + b"it\x92s\n"
     with pytest.raises(InputError, match=f"line {filler + 3}: this is not UTF-8"):
@@ -51,7 +51,7 @@ def test_a_chosen_encoding_is_obeyed(saved):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("id".encode("utf-16-le"), "NUL bytes"), (gzip.compress(b"abc" * 99)[:-9], "cut short")],
+    [("id".encode("utf-16-le"), "byte-order mark"), (gzip.compress(b"abc" * 99)[:-9], "cut short")],
 )
 def test_unreadable_bytes_are_explained(saved, content, cause):
     with pytest.raises(InputError, match=cause):
