@@ -18,6 +18,7 @@ from django.db import OperationalError
 
 from studies.errors import InputError
 from studies.models import Job
+from studies.storage import write_through
 from studies.systems.stored_folders import scratch_folder
 from studyproject.snapshots import load_snapshot, take_snapshot, upgrade_snapshot
 
@@ -42,8 +43,7 @@ def back_up(target: Path) -> None:
                 "analysis may need running again after a restore.",
                 file=sys.stderr,
             )
-        with partial.open("ab") as written:
-            os.fsync(written.fileno())
+        write_through(partial)
         partial.replace(target)
     except CANNOT_WRITE as error:
         raise InputError(
