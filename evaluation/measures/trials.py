@@ -1,6 +1,7 @@
 """The log, arranged by trial into the lists, queries and sets of items that measures count."""
 
 import json
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ from evaluation.measures.attention import ITEM
 from evaluation.measures.averaging import Floats
 from evaluation.measures.log import Log, Setting
 from evaluation.measures.values import Size
+from studies.participation.loaded import ONWARD, loaded
 from studies.systems.protocol import OTHER_SIDE_FAILED
 
 TRIAL = ["participant", "trial"]
@@ -80,7 +82,7 @@ class Trials:
     @cached_property
     def lists(self) -> pd.DataFrame:
         """Every listing. `request` is the query or round that it belongs to."""
-        lists = self._placed(self.log.listings).merge(self.rows[["t", "side", "row", "ended_at"]])
+        lists = self._placed(self.log.listings).merge(self.rows[["t", "side", "row"]])
         lists = lists.sort_values(["row", "order"], ignore_index=True).astype({"listing": float})
         begins = ~lists.cause.isin(["page", "filter", "retry"])
         index = lists.index.to_series()
@@ -89,23 +91,12 @@ class Trials:
         thumbs = self.events[self.events.kind == "thumb"]
         paints = self.events[self.events.kind == "painted"].dropna(subset="value")
         key = ["t", "listing"]
-        # The end is on the browser's stopwatch, which stops while a device sleeps. So a list that
-        # was painted in time is loaded, however late it was by the server's clock.
-        in_time = self.events["at"] <= self.trials.ended_at.to_numpy()[self.events.t]
-        painted = _among(lists, self.events[in_time & (self.events.kind == "painted")], key)
-        late = (lists["at"] + lists.latency_ms / 1000 > lists.ended_at) & ~painted
-        # A page's events arrive in order. If they go on to another list or to the task's end with
-        # no word of this list, its reply was lost on the way to the browser.
-        onward = self.events[self.events.kind.isin(["painted", "submit"])]
-        reached = onward.groupby(["t", "page"], as_index=False).agg(reached=("order", "max"))
-        passed = lists[["t", "page"]].merge(reached, "left").reached > lists.order
-        lost = passed & ~_among(lists, self.events.dropna(subset="listing"), key)
         return (
             lists.assign(
                 list=index,
                 view=lists.order,
                 request=index.where(begins).groupby(kin).ffill().fillna(index).astype(int),
-                loaded=(lists.error == "") & ~late & ~lost,
+                loaded=(lists.error == "") & self._loaded(lists),
                 failed=~lists.error.isin(["", OTHER_SIDE_FAILED]),
                 length=lists["items"].str.count("\n") + (lists["items"] != ""),
             )
@@ -261,6 +252,14 @@ class Trials:
         frame = self._of_trials(frame).assign(order=lambda f: f.page * 1e9 + f.sequence)
         return frame.sort_values(["t", "order"], kind="stable", ignore_index=True)
 
+    def _loaded(self, lists: pd.DataFrame) -> np.ndarray:
+        place, events = ["t", "listing", "page", "sequence"], self.events
+        telling = events[events.kind.isin(ONWARD) | ~events.duplicated(["t", "listing"])]
+        served = lists[place].assign(ready=lists["at"] + lists.latency_ms / 1000)
+        ends = dict(enumerate(self.trials.ended_at.tolist()))
+        told = _tuples(telling[[*place, "kind", "at"]])
+        return np.array(loaded(_tuples(served), told, ends), bool)
+
     def _by_trial(self, values: pd.Series) -> Floats:
         return values.reindex(self.rows.t, fill_value=0).to_numpy(float)
 
@@ -326,6 +325,10 @@ class Trials:
     def _known(self) -> pd.DataFrame:
         known = self._entries[self._entries.in_k].assign(item=lambda entries: entries.key)
         return known[(known["item"] == "") | ~known.duplicated(ITEM)]
+
+
+def _tuples(frame: pd.DataFrame) -> Iterator[Any]:
+    return zip(*(frame[name].tolist() for name in frame), strict=True)
 
 
 def _among(frame: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> np.ndarray:

@@ -291,7 +291,7 @@ def test_a_list_whose_reply_never_arrived_is_not_retrieved(arrived, coverage):
         collection=items,
         known_mode="planted",
         measures=["coverage_ratio"],
-        asks=["known"],
+        asks=["known", "knew_listed"],
     )
     person = Person(study)
     person.submit()
@@ -303,3 +303,4 @@ def test_a_list_whose_reply_never_arrived_is_not_retrieved(arrived, coverage):
     person.ask("moon")
     person.submit()
     assert values(analysed(study), "coverage_ratio") == [coverage]
+    assert person.participant.trials.get().sampled_items.filter(item="whale").exists() == arrived

@@ -1,11 +1,12 @@
 """Stage 2: searching, browsing, chatting or judging."""
 
 import random
+from itertools import compress
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from studies.models import Ask, Condition, Event, Listing, SampledItem, Study, Trial
+from studies.models import Ask, Condition, Event, SampledItem, Study, Trial
 from studies.participation import limits
 from studies.participation.history import (
     awaited_request,
@@ -15,6 +16,7 @@ from studies.participation.history import (
     marks_of,
     rounds_done,
 )
+from studies.participation.loaded import loaded
 from studies.participation.place import Place, neutral_label
 from studies.participation.screens.screen import Screen
 from studies.templatetags.seeklab import hit_title
@@ -120,16 +122,11 @@ class TaskScreen(Screen):
 
 
 def listed_by_system(trial: Trial) -> list[str]:
-    listings: list[Listing] = list(listings_of(trial).filter(from_system=True).defer("shown"))
-    end = trial.ended_at or 0
-    # The end is on the browser's stopwatch, which falls behind while a device sleeps.
-    paints = Event.objects.filter(
-        participant=trial.participant_id, trial=trial.number, kind=Event.Kind.PAINTED, at__lte=end
+    lists = list(listings_of(trial).filter(from_system=True).defer("shown"))
+    events = Event.objects.filter(participant=trial.participant_id, trial=trial.number)
+    came = loaded(
+        ((s.trial, s.number, s.page, s.sequence, s.at + s.latency_ms / 1000) for s in lists),
+        events.values_list("trial", "listing", "page", "sequence", "kind", "at"),
+        {trial.number: trial.ended_at or 0},
     )
-    painted = set(paints.values_list("listing", flat=True))
-    loaded = [
-        listing
-        for listing in listings
-        if listing.number in painted or listing.at + listing.latency_ms / 1000 <= end
-    ]
-    return list(dict.fromkeys(key for listing in loaded for key in listing.item_keys))
+    return list(dict.fromkeys(key for shown in compress(lists, came) for key in shown.item_keys))
