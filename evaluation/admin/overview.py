@@ -60,7 +60,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     real = study.participants.filter(HOLDS_A_SLOT, kind=Kind.REAL)
     context = {
         "link": link_to(request, study),
-        "pilot_link": site_address(request) + study.entry_path,
+        "pilot_link": site_address(request) + study.pilot_path,
         "is_owner": owns(request.user, study),
         "completed": real.filter(status=Participant.Status.COMPLETED).count(),
         "active": real.filter(status=Participant.Status.ACTIVE).count(),

@@ -125,7 +125,8 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     context = {
         "form": form,
         "link": link_to(request, study),
-        "pilot_link": site_address(request) + study.entry_path,
+        "pilot_link": site_address(request) + study.pilot_path,
+        "placeholders": PLACEHOLDERS.get(study.recruitment),
         "strata": [(name, link_to(request, study, name)) for name in study.strata],
         "is_local": urlsplit(site_address(request)).hostname in LOOPBACK,
         "has_return": study.endings.filter(outcome="completed").exclude(url="").exists(),

@@ -341,6 +341,10 @@ class Study(Owned):
         return reverse("participation:enter", args=[self.key])
 
     @property
+    def pilot_path(self) -> str:
+        return f"{self.entry_path}?pilot=1"
+
+    @property
     def derived_folder(self) -> str:
         """Where every file made from participants' data lives in storage. Erasure empties it."""
         return f"derived/{self.pk}"

@@ -82,7 +82,7 @@ def arrival_of(request: HttpRequest, study: Study) -> Arrival:
     def parameter(name: str, pattern: re.Pattern[str]) -> str:
         return link[name] if pattern.fullmatch(link.get(name, "")) else ""
 
-    arrival = Arrival(Kind.PILOT if study.state == Study.State.PILOT else Kind.REAL)
+    arrival = Arrival(Kind.PILOT if "pilot" in link else Kind.REAL)
     if constant_time_compare(link.get("simulation", ""), study.simulation_key):
         arrival.kind = Kind.SIMULATED
         arrival.seed = int(parameter("seed", re.compile(r"[0-9]{1,9}")) or arrival.seed)
@@ -102,8 +102,8 @@ def arrival_of(request: HttpRequest, study: Study) -> Arrival:
 
 def receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse:
     if participant := returning(study, arrival):
-        return HttpResponseRedirect(participant.path, status=303)
-    if arrival.kind == Kind.REAL and (refusal := turned_away(request, study, arrival)):
+        return send_on(request, arrival, participant)
+    if arrival.kind != Kind.SIMULATED and (refusal := turned_away(request, study, arrival)):
         return refusal
     if "decline" in request.POST:
         return leave(request, study, arrival, Ending.Outcome.DECLINED)
@@ -112,7 +112,7 @@ def receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpRespons
         arrival.stratum = form.cleaned_data.get("stratum", arrival.stratum)
         arrival.outside_id = form.cleaned_data.get("outside_id", arrival.outside_id).lower()
         try:
-            return HttpResponseRedirect(enrol(study, arrival).path, status=303)
+            return send_on(request, arrival, enrol(study, arrival))
         except NoPlace:
             return leave(request, study, arrival, Ending.Outcome.FULL)
     if request.method == "GET":
@@ -121,7 +121,20 @@ def receive(request: HttpRequest, study: Study, arrival: Arrival) -> HttpRespons
     return render(request, "participation/consent.html", context)
 
 
+def send_on(request: HttpRequest, arrival: Arrival, participant: Participant) -> HttpResponse:
+    # They have seen the tasks, and the pilot's last page would hand them a completion code.
+    if participant.kind == Kind.PILOT and arrival.kind == Kind.REAL:
+        text = _("You were in this study's pilot, so you cannot take part again. Thank you.")
+        return notice(request, _("You have taken part already"), text, participant.study)
+    return HttpResponseRedirect(participant.path, status=303)
+
+
 def turned_away(request: HttpRequest, study: Study, arrival: Arrival) -> HttpResponse | None:
+    if arrival.kind == Kind.PILOT:
+        if study.state == Study.State.PILOT:
+            return None
+        text = _("This link is for a pilot, which is not running. Thank you for your interest.")
+        return notice(request, _("This study is not open"), text, study)
     if study.state != Study.State.RECRUITING:
         text = _("It is not taking participants at the moment. Thank you for your interest.")
         return notice(request, _("This study is not open"), text, study)

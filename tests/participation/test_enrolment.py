@@ -66,6 +66,30 @@ def test_previews_pilots_and_simulations_take_no_slot():
     assert [p.kind for p in study.participants.all()] == ["pilot", "simulated", "preview", "real"]
 
 
+def test_each_link_enrols_only_its_own_kind(client):
+    study = two_groups(state="pilot")
+    assert "not open" in client.post(study.entry_path, CONSENT).text
+    study.state = "recruiting"
+    study.save()
+    assert "for a pilot" in client.post(study.pilot_path, CONSENT).text
+    assert not Participant.objects.exists()
+
+
+def test_someone_from_the_pilot_is_neither_enrolled_nor_paid_again(client):
+    study = make_study(questionnaires=PAGE, recruitment="prolific", state="pilot")
+    study.endings.create(outcome="completed", code="PAYME")
+    person = Person(study, "?pilot=1&PROLIFIC_PID=abc")
+    person.submit({"q:mood": 3})
+    study.state = "recruiting"
+    study.save()
+    by_link = client.get(f"{study.entry_path}?PROLIFIC_PID=abc", follow=True)
+    typed = client.post(study.entry_path, CONSENT | {"outside_id": "abc"}, follow=True)
+    for page in (by_link.text, typed.text):
+        assert "taken part already" in page and "PAYME" not in page
+    assert client.get(f"{study.pilot_path}&PROLIFIC_PID=abc").url == person.path
+    assert Participant.objects.get().kind == "pilot"
+
+
 def test_cells_are_balanced_within_each_stratum():
     study = two_groups(strata=["Novice", "Expert"])
     for _ in range(2):

@@ -17,7 +17,7 @@ from studies.models import Study
 ACTIONS = {
     "export": "print its protocol",
     "check": "say what is wrong with it; fails if it cannot be launched",
-    "pilot": "open its link to pilot participants",
+    "pilot": "open its pilot link",
     "draft": "end its pilot",
     "launch": "lock its design and start recruiting",
     "pause": "stop taking new participants for now",
@@ -45,7 +45,9 @@ class Command(BaseCommand):
         if action in MOVES:
             change_state(study, action)
             self.stdout.write(f"{study.slug}: {study.get_state_display().lower()}.")
-            if study.state in (Study.State.PILOT, Study.State.RECRUITING):
+            if study.state == Study.State.PILOT:
+                self.stdout.write(f"Pilot link: {settings.SEEKLAB_URL}{study.pilot_path}")
+            elif study.state == Study.State.RECRUITING:
                 self.stdout.write(f"Participants' link: {settings.SEEKLAB_URL}{study.entry_path}")
         elif action == "export":
             self.stdout.write(export_protocol(study))
