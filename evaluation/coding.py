@@ -1,7 +1,7 @@
 """Coding open answers: what there is to code, what was decided, and how well coders agree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -48,10 +48,10 @@ def record_coding(answer: Answer, coder: Any, codes: Iterable[Code], starred: bo
 
 @dataclass
 class Reading:
-    """What was made of one answer: the codes' keys by coder's name, and a ruling if any."""
+    """What was made of one answer: the codes' names by coder's name, and a ruling if any."""
 
-    coders: dict[str, set[int]] = field(default_factory=dict)
-    ruling: set[int] | None = None
+    coders: dict[str, set[str]] = field(default_factory=dict)
+    ruling: set[str] | None = None
     starred: bool = False
 
     @property
@@ -59,7 +59,7 @@ class Reading:
         return len({frozenset(codes) for codes in self.coders.values()}) > 1
 
     @property
-    def codes(self) -> set[int]:
+    def codes(self) -> set[str]:
         """The ruling or, until there is one, what all of its coders agree on."""
         return set.intersection(*self.coders.values()) if self.ruling is None else self.ruling
 
@@ -69,7 +69,7 @@ def readings_of(answers: QuerySet[Answer]) -> dict[int, Reading]:
     readings: dict[int, Reading] = defaultdict(Reading)
     codings = Coding.objects.filter(answer__in=answers.order_by().values("pk")).order_by("pk")
     for answer, coder, starred, code in codings.values_list(
-        "answer", "coder__username", "starred", "codes"
+        "answer", "coder__username", "starred", "codes__name"
     ):
         reading, codes = readings[answer], {code} - {None}
         reading.starred |= starred
@@ -80,7 +80,7 @@ def readings_of(answers: QuerySet[Answer]) -> dict[int, Reading]:
     return dict(readings)
 
 
-def agreement_table(codes: Sequence[Code], readings: Iterable[Reading]) -> Table | None:
+def agreement_table(codes: Collection[str], readings: Iterable[Reading]) -> Table | None:
     """Each code as yes or no, before any ruling. None until two coders share an answer."""
     shared = [reading.coders for reading in readings if len(reading.coders) > 1]
     if not shared or not codes:
@@ -94,11 +94,11 @@ def agreement_table(codes: Sequence[Code], readings: Iterable[Reading]) -> Table
     rows = []
     for code in codes:
         given = pd.DataFrame(
-            [{coder: code.pk in own for coder, own in answer.items()} for answer in shared],
+            [{coder: code in own for coder, own in answer.items()} for answer in shared],
             columns=coders,
         ).astype(float)
         kappas = (cohen_kappa(given.iloc[:, a], given.iloc[:, b]) for a, b in pairs)
-        rows.append([code.name, *(number(v, 2) for v in (krippendorff_alpha(given), *kappas))])
+        rows.append([code, *(number(v, 2) for v in (krippendorff_alpha(given), *kappas))])
     of_pairs = [_("κ, coders %(a)s and %(b)s") % {"a": a + 1, "b": b + 1} for a, b in pairs]
     note = _(
         "Over the %(answers)s answers that two or more of the %(coders)s coders read, before "

@@ -65,7 +65,7 @@ def agreement(request: HttpRequest, study: Study) -> HttpResponse:
     readings = readings_of(open_answers(study, context["kind"]))
     disputed = [reading for reading in readings.values() if reading.disputed]
     context |= {
-        "table": agreement_table(list(study.codes.all()), readings.values()),
+        "table": agreement_table(study.codes.values_list("name", flat=True), readings.values()),
         "disputed": len(disputed),
         "unsettled": sum(reading.ruling is None for reading in disputed),
     }
@@ -98,7 +98,7 @@ def code(request: HttpRequest, study: Study, number: int, settling: bool) -> Htt
         if own and not settling and (after := answers.exclude(earlier | Q(pk=number)).first()):
             return redirect(address("code", study, kind, after.pk))
         return redirect(_next(request, study, kind, settling))
-    ticked = reading.codes if reading else {c.pk for c in own.codes.all()} if own else set()
+    ticked = reading.codes if reading else {c.name for c in own.codes.all()} if own else set()
     previous = None if settling else answers.filter(earlier).last()
     context = _progress(request, answers) | {
         "kind": kind,
@@ -110,8 +110,8 @@ def code(request: HttpRequest, study: Study, number: int, settling: bool) -> Htt
             {
                 "code": code,
                 "key": KEYS[place : place + 1],
-                "ticked": code.pk in ticked,
-                "coders": [n for n, got in reading.coders.items() if code.pk in got]
+                "ticked": code.name in ticked,
+                "coders": [n for n, got in reading.coders.items() if code.name in got]
                 if reading
                 else [],
             }

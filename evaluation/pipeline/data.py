@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from evaluation.coding import Reading
 from evaluation.study_measures import StudyOutcome
 
 if TYPE_CHECKING:
@@ -75,3 +76,9 @@ class StudyData:
 
     catalogue_size: int
     """The number of items in the study's collection; 0 if it has none."""
+
+    codes: dict[str, str]
+    """The codebook for open answers: when each code applies."""
+
+    readings: dict[int, Reading]
+    """What the coders made of each coded answer, by its `answer_id`."""

@@ -14,6 +14,7 @@ from django.db import connection
 from django.utils import timezone
 
 from evaluation.bench.study_scores import restore_offline_scores
+from evaluation.pipeline.codings import restore_coding
 from evaluation.pipeline.extract import TABLES
 from evaluation.reports.exports.bundle import CHECKSUMS, FORMAT, checksum
 from evaluation.study_measures import questions_of, study_measures
@@ -40,6 +41,7 @@ def restore_bundle(path: Path) -> tuple[Study, str]:
             with writing():
                 study = _restore_design(archive.read("protocol.yaml").decode(), design)
                 _restore_log(archive, study, design)
+                restore_coding(study, json.loads(archive.read("coding.json")))
     except (OSError, BadZipFile, ZlibError, KeyError) as error:
         raise InputError(
             f"{path} cannot be read as a bundle ({error}). Give the bundle.zip of an analysis."

@@ -18,6 +18,7 @@ from evaluation.measures.log import Setting
 from evaluation.models import Analysis
 from evaluation.models.analysis import coverage_of, withdrawals_from
 from evaluation.pipeline import storing
+from evaluation.pipeline.codings import coding_of
 from evaluation.pipeline.extract import extract, setting_of
 from evaluation.pipeline.looks import record_look_at
 from evaluation.pipeline.starting import queue_stage
@@ -87,7 +88,12 @@ def plan_analysis(analysis: Analysis) -> None:
     if not ids:
         raise InputError(_("Everyone has withdrawn, so there is nothing to analyse."))
     chunks = [ids[start : start + CHUNK_SIZE] for start in range(0, len(ids), CHUNK_SIZE)]
-    plan = {"setting": asdict(setting_of(study)), "design": design_of(analysis), "chunks": chunks}
+    plan = {
+        "setting": asdict(setting_of(study)),
+        "design": design_of(analysis),
+        "coding": coding_of(study, analysis.kind),
+        "chunks": chunks,
+    }
     with writing():
         current = _locked(analysis)
         if current and not current.chunks:

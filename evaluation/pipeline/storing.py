@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 
 from evaluation.measures.log import Setting
 from evaluation.models import Analysis
+from evaluation.pipeline.codings import readings_in
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.measure import condition_measurements_of
 from evaluation.pipeline.tables import COLUMNS
@@ -46,13 +47,16 @@ def stored_chunks(analysis: Analysis, name: str) -> Iterator[pd.DataFrame]:
 
 
 def stored_data(analysis: Analysis) -> StudyData:
-    setting = Setting(**stored_plan(analysis)["setting"])
+    plan = stored_plan(analysis)
+    setting = Setting(**plan["setting"])
     outcomes = tuple(measured_in(analysis.study))
     tables = {name: pd.concat(stored_chunks(analysis, name), ignore_index=True) for name in COLUMNS}
     return StudyData(
         outcomes=outcomes,
         condition_measurements=condition_measurements_of(tables["exposures"], outcomes, setting),
         catalogue_size=setting.catalogue_size or 0,
+        codes=dict(plan["coding"]["codes"]),
+        readings=readings_in(plan["coding"]),
         **tables,
     )
 

@@ -7,14 +7,16 @@ import pandas as pd
 import pyreadstat
 import pytest
 import pytrec_eval
+from django.contrib.auth.models import User
 from python_calamine import CalamineWorkbook
 
+from evaluation.coding import record_coding
 from evaluation.pipeline.restoring import restore_bundle
 from evaluation.reports.exports import ALWAYS, ON_DEMAND
 from studies.design.removal import delete_study
 from studies.errors import InputError
 from studies.formats.ubi import read_entry
-from studies.models import Collection, Participant, System
+from studies.models import Answer, Collection, Participant, System
 from tests.fixtures.installation import Installation
 from tests.fixtures.studies import make_study
 from tests.pipeline.played import (
@@ -91,6 +93,35 @@ def test_the_codebook_covers_every_measure_and_column(study):
         assert named == list(rows_of(analysis, name)[0])
 
 
+def code_comments(study):
+    """Two coders differ on P001's first comment, which is then settled. One codes the second."""
+    slow, odd = (study.codes.create(name=name) for name in ("slow", "=odd"))
+    second, first = (User.objects.create(username=f"{n} reader") for n in ("second", "first"))
+    comments = Answer.objects.filter(participant__number=1, question__key="comment").order_by("pk")
+    record_coding(comments[0], second, [slow, odd], True)
+    record_coding(comments[0], first, [], False)
+    record_coding(comments[0], None, [slow], False)
+    record_coding(comments[1], second, [odd], False)
+
+
+@pytest.mark.usefixtures("without_report")
+def test_each_coders_codes_and_the_final_ones_are_a_table(study):
+    code_comments(study)
+    rows = rows_of(analysed(study), "codes.csv")
+    assert [(r["condition"], r["coder"], r["code"], r["given"], r["starred"]) for r in rows] == [
+        ("good", "coder-001", "slow", "0", "1"),
+        ("good", "coder-001", "'=odd", "0", "1"),
+        ("good", "coder-002", "slow", "1", "1"),
+        ("good", "coder-002", "'=odd", "1", "1"),
+        ("good", "final", "slow", "1", "1"),
+        ("good", "final", "'=odd", "0", "1"),
+        ("差", "coder-002", "slow", "0", "0"),
+        ("差", "coder-002", "'=odd", "1", "0"),
+        ("差", "final", "slow", "0", "0"),
+        ("差", "final", "'=odd", "1", "0"),
+    ]
+
+
 @pytest.mark.usefixtures("without_report")
 def test_marks_are_judgements_that_trec_eval_reads(study):
     lines = content_of(analysed(study), "marks.qrels").decode().splitlines()
@@ -136,13 +167,17 @@ def test_no_export_holds_an_outside_id_a_token_or_a_key(study):
 def test_a_bundle_analysed_in_an_empty_data_folder_gives_identical_tables(study, tmp_path):
     excluded = take_part(study, "?PROLIFIC_PID=0123456789abcdef01234569").participant
     Participant.objects.filter(pk=excluded.pk).update(exclusion="Sped.")
+    code_comments(study)
     analysis = analysed(study, "events.csv", "bundle.zip")
+    assert {"tables/coder-agreement.tex", "tables/comment-codes.tex"} <= set(analysis.files)
+    parts = unzipped(content_of(analysis, "bundle.zip")).values()
+    assert not any(b"second reader" in part for part in parts)
     (tmp_path / "bundle.zip").write_bytes(content_of(analysis, "bundle.zip"))
     elsewhere = Installation(tmp_path / "empty")
     elsewhere.run("analyse", "--bundle", tmp_path / "bundle.zip", "--out", tmp_path / "again")
     assert all((tmp_path / "again" / name).stat().st_size for name in (*ALWAYS, *ON_DEMAND))
     for name in analysis.files:
-        if name.endswith((".csv", ".qrels")):
+        if name.endswith((".csv", ".qrels", ".tex")):
             assert (tmp_path / "again" / name).read_bytes() == content_of(analysis, name), name
 
 

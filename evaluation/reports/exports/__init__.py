@@ -10,6 +10,7 @@ ALWAYS = {
     "participants.csv": _("Everyone who enrolled, with exclusions and gaps in the log"),
     "trials.csv": _("Each participant's tasks, in order"),
     "answers.csv": _("Every question that was shown, and its answer"),
+    "codes.csv": _("The codes given to open answers"),
     "preferences.csv": _("The final choice between systems"),
     "lists.csv": _("Every list as it was served"),
     "items.csv": _("The items behind each measure"),

@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -27,6 +28,7 @@ README = """\
 
 - protocol.yaml: the design, the tasks, the questions and the analysis plan
 - study.json: the judgements, popularity counts, revisions, looks and counts of arrivals
+- coding.json: the codebook for open answers, and what each coder made of them
 - log/: everything recorded, under pseudonyms, as Parquet
 - tables/: the results as they were computed; codebook.csv explains them
 - SHA256SUMS: a checksum of every file
@@ -62,10 +64,12 @@ def design_of(analysis: Analysis) -> dict[str, Any]:
 def write_bundle(analysis: Analysis, path: Path) -> None:
     plan = stored_plan(analysis)
     design = plan["design"] | {"setting": plan["setting"]}
+    coding = plan["coding"] | {"readings": list(_placed(analysis, plan["coding"]["readings"]))}
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("README.md", README.format(slug=analysis.study.slug, kind=analysis.kind))
         archive.writestr("protocol.yaml", dump_yaml(design.pop("protocol")))
         archive.writestr("study.json", json.dumps(design, ensure_ascii=False, indent=1))
+        archive.writestr("coding.json", json.dumps(coding, ensure_ascii=False, indent=1))
         for name in TABLES:
             for number, table in enumerate(stored_chunks(analysis, f"log-{name}"), 1):
                 content = table.drop(columns="answer_id", errors="ignore").to_parquet(index=False)
@@ -79,6 +83,15 @@ def write_bundle(analysis: Analysis, path: Path) -> None:
                     shutil.copyfileobj(source, copy)
         lines = [f"{checksum(archive, name)}  {name}\n" for name in archive.namelist()]
         archive.writestr(CHECKSUMS, "".join(lines))
+
+
+def _placed(analysis: Analysis, readings: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """An answer's key means nothing elsewhere, so its place in the log stands for it."""
+    by_answer = {entry["answer"]: entry for entry in readings}
+    for answers in stored_chunks(analysis, "log-answers"):
+        coded = answers[answers.answer_id.isin(by_answer)]
+        for pk, *place in coded[["answer_id", "participant", "step", "question"]].to_numpy(object):
+            yield by_answer[pk] | {"answer": place}
 
 
 def checksum(archive: ZipFile, name: str) -> str:

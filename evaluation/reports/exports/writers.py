@@ -12,6 +12,7 @@ from evaluation.pipeline.storing import stored_chunks, stored_data, stored_plan
 from evaluation.pipeline.tables import pseudonymous
 from evaluation.reports.exports.bundle import write_bundle
 from evaluation.reports.exports.codebook import codebook
+from evaluation.reports.exports.codes import codes_table
 from evaluation.reports.exports.csv_files import write_csv
 from evaluation.reports.exports.marks import write_qrels
 from evaluation.reports.exports.ubi import write_ubi
@@ -21,7 +22,10 @@ from evaluation.study_measures import questions_of
 
 EVENT_NAMES = {"listing": "list"}
 # The long tables of lists and items would make a workbook slow to open.
-SHEETS = ("participants", "trials", "wide", "measurements", "conditions", "answers", "preferences")
+SHEETS = (
+    *("participants", "trials", "wide", "measurements"),
+    *("conditions", "answers", "codes", "preferences"),
+)
 
 
 def tidy_tables(analysis: Analysis, data: StudyData) -> dict[str, pd.DataFrame]:
@@ -31,6 +35,7 @@ def tidy_tables(analysis: Analysis, data: StudyData) -> dict[str, pd.DataFrame]:
         "participants": data.participants,
         "trials": data.trials,
         "answers": data.answers.drop(columns="answer_id"),
+        "codes": codes_table(data),
         "preferences": data.preferences,
         "lists": data.lists,
         "items": data.items,

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from django.utils.translation import gettext as _
 
-from evaluation.coding import OPEN_KINDS, Reading, agreement_table, open_answers, readings_of
-from evaluation.models import Code
+from evaluation.coding import OPEN_KINDS, Reading, agreement_table
 from evaluation.reports.blocks import Block, Group, Heading, Quote, Saved, Text
 from evaluation.reports.numbers import NONE, percent
 from evaluation.reports.study.source import Source
@@ -17,10 +16,10 @@ MOST_ANSWERS = 200
 
 
 def qualitative(source: Source) -> Iterator[Block]:
-    data, codes = source.data, list(source.study.codes.all())
-    readings = readings_of(open_answers(source.study, source.analysis.kind))
+    data = source.data
+    codes, readings = data.codes, data.readings
     if readings and codes:
-        rows = [[code.name, code.description or NONE] for code in codes]
+        rows = [[code, description or NONE] for code, description in codes.items()]
         yield Table(_("Codebook"), [_("Code"), _("When it applies")], rows, text=(0, 1))
         agreement = agreement_table(codes, readings.values())
         alone = Text(_("No answer was coded by two people, so agreement is unknown."))
@@ -33,7 +32,7 @@ def qualitative(source: Source) -> Iterator[Block]:
         yield Heading(question.text)
         coded = own[own["answer_id"].isin(readings)]
         if len(coded) and codes:
-            yield Saved(f"{question.key}-codes", _codes(source, coded, codes, readings))
+            yield Saved(f"{question.key}-codes", _codes(source, coded))
         yield from _quotes(source, coded.loc[[readings[pk].starred for pk in coded["answer_id"]]])
         yield _all_of(source, own, "answers.csv")
     others = {
@@ -47,19 +46,18 @@ def qualitative(source: Source) -> Iterator[Block]:
             yield _all_of(source, own.rename(columns={column: "text"}), file)
 
 
-def _codes(
-    source: Source, coded: pd.DataFrame, codes: list[Code], readings: dict[int, Reading]
-) -> Table:
+def _codes(source: Source, coded: pd.DataFrame) -> Table:
+    codes, readings = source.data.codes, source.data.readings
     groups = {
         name: [readings[pk] for pk in own["answer_id"]]
         for name, own in source.by_condition(coded).items()
     }
 
-    def cell(code: Code, own: list[Reading]) -> str:
-        count = sum(code.pk in reading.codes for reading in own)
+    def cell(code: str, own: list[Reading]) -> str:
+        count = sum(code in reading.codes for reading in own)
         return f"{count} ({percent(count / len(own))})" if own else NONE
 
-    rows = [[code.name, *(cell(code, own) for own in groups.values())] for code in codes]
+    rows = [[code, *(cell(code, own) for own in groups.values())] for code in codes]
     rows.append([_("Answers coded"), *(str(len(own)) for own in groups.values())])
     unsettled = sum(r.disputed and r.ruling is None for own in groups.values() for r in own)
     note = _("Disagreements not yet settled: %s. There, a code counts if all coders gave it.")
