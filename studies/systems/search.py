@@ -107,7 +107,8 @@ def build(row: System, settings: dict[str, Any], folder: Path) -> None:
 
 def describe(row: System, settings: dict[str, Any]) -> str:
     return _(
-        "BM25 search (Tantivy; k1 = 1.2, b = 0.75; stemming: %(stemming)s) with the weights "
+        "BM25 search (Tantivy; k1 = 1.2, b = 0.75; stemming: %(stemming)s; any Chinese text as "
+        "single characters and pairs) with the weights "
         "%(title_weight)g for titles, %(text_weight)g for texts and %(details_weight)g for details"
     ) % (settings | {"stemming": LANGUAGES[settings["language"]]})
 
