@@ -76,7 +76,6 @@ class Report:
     measures: dict[str, Measure]
     queries: int
     test: Test
-    seed: int
     table: dict[str, dict[str, Cell]]  # by run, then by measure
     differences: list[Difference]
     unjudged: dict[str, dict[int, float]]  # by run: the share of its top k, by k
@@ -99,16 +98,14 @@ class AcrossCollections:
     agreement: list[Agreement]
 
 
-def build_report(
-    result: Evaluation, *, baseline: str | None = None, test: Test = "t", seed: int = 0
-) -> Report:
+def build_report(result: Evaluation, *, baseline: str | None = None, test: Test = "t") -> Report:
     """Compare every pair of runs, or each with `baseline`. Each measure is one family for Holm."""
     if baseline is not None and baseline not in result.scores:
         raise InputError(f'There is no run "{baseline}". Choose from: {", ".join(result.scores)}.')
     differences = [
         difference
         for name in result.measures
-        for difference in _differences(result, name, baseline, test, seed)
+        for difference in _differences(result, name, baseline, test)
     ]
     table = {
         run: {
@@ -126,7 +123,6 @@ def build_report(
         measures=result.measures,
         queries=len(result.queries),
         test=test,
-        seed=seed,
         table=table,
         differences=differences,
         unjudged={run: _unjudged(judged) for run, judged in result.judged.items()},
@@ -189,7 +185,7 @@ def _beaten(run: str, name: str, differences: list[Difference]) -> tuple[str, ..
 
 
 def _differences(
-    result: Evaluation, name: str, baseline: str | None, test: Test, seed: int
+    result: Evaluation, name: str, baseline: str | None, test: Test
 ) -> list[Difference]:
     measure = result.measures[name]
     if measure.level != "query" or not measure.better:
@@ -202,10 +198,7 @@ def _differences(
     )
     # Pair by pair, because a query that is undefined for one run must not score 0, nor be lost
     # to the other pairs.
-    contrasts = [
-        compare_runs(samples[[a, b]].dropna(), seed=seed, randomise=test != "t")[0]
-        for a, b in pairs
-    ]
+    contrasts = [compare_runs(samples[[a, b]].dropna(), randomise=test != "t")[0] for a, b in pairs]
     ps = [c.test.p if test == "t" else c.p_randomisation for c in contrasts]
     differences = []
     for contrast, p, p_holm in zip(contrasts, ps, holm(ps), strict=True):
