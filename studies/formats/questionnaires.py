@@ -17,6 +17,7 @@ from studies.formats.questions import (
     WITH_CHOICES,
     Conversion,
     Question,
+    first_number,
     identifier,
 )
 from studies.formats.rows import is_workbook, workbook_sheets
@@ -176,7 +177,8 @@ def _add(conversion: Conversion, question: Question, line: int) -> Question:
             )
             choices, question["allow_not_applicable"] = choices[:-1], True
         top = question.pop("maximum", None)
-        if top is not None and top != question.get("minimum", 1) + len(choices) - 1:
+        start = question.get("minimum", first_number(choices))
+        if top is not None and top != (1 if start is None else start) + len(choices) - 1:
             problem = gettext(
                 "%(count)s choices do not end at the maximum, %(top)s. Correct either."
             ) % {"count": len(choices), "top": top}

@@ -30,12 +30,23 @@ NOT_APPLICABLE = re.compile(
     r"|can(.t|not) say|(i )?prefer not to (say|answer)|不适用|不知道)(\W+or)?)+(\W*| *[-–:(].*)",
     re.IGNORECASE,
 )
+LEADING_NUMBER = re.compile(r"[(\[]?([+-]?\d{1,3})(?![.,-]?\d)")
+MINUS = str.maketrans("−–", "--")
 NAME_CHARACTERS = 50
 
 
 def identifier(text: str) -> str:
     """Letters, digits and underscores, short enough to take a suffix."""
     return re.sub(r"\W+", "_", text).strip("_")[:NAME_CHARACTERS]
+
+
+def first_number(choices: Sequence[str]) -> int | None:
+    """Where choices such as `0 Never`, `1`, `2 Often` start, if they count up in ones."""
+    leading = [LEADING_NUMBER.match(choice.translate(MINUS)) for choice in choices]
+    if len(leading) < 2 or not (leading[0] and leading[-1]):
+        return None
+    starts = {int(match[1]) - place for place, match in enumerate(leading) if match}
+    return starts.pop() if len(starts) == 1 else None
 
 
 @dataclass
@@ -77,7 +88,8 @@ class Conversion:
             key = f"{stem}_{copies}"
         self.keys.add(key.casefold())
         whole = {**DEFAULTS, **question, "key": key}
-        if whole["kind"] == "likert" and whole["minimum"] == 1:
+        from_one = first_number(whole["choices"]) in (None, 1)
+        if whole["kind"] == "likert" and whole["minimum"] == 1 and from_one:
             whole["minimum"] = None
         self.questions.append({n: value for n, value in whole.items() if value != DEFAULTS[n]})
         return self.questions[-1]

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from studies.design.display import parse_condition
 from studies.errors import InputError
-from studies.formats.questions import WITH_CHOICES
+from studies.formats.questions import WITH_CHOICES, first_number
 from studies.models.fields import LinesField, has_repeats
 from studies.models.study import Study
 
@@ -219,6 +219,10 @@ class Question(models.Model):
 
     def clean(self) -> None:
         errors = {}
+        if self.kind == self.Kind.LIKERT and self.minimum is None:
+            # Stored, so that mending the choices' wording later cannot move the scores.
+            start = first_number(self.choices or [])
+            self.minimum = None if start == 1 else start
         if self.kind in WITH_CHOICES and len(self.choices or []) < 2:
             errors["choices"] = _("Give at least two choices.")
         elif all(isinstance(bound, int | float | None) for bound in (self.minimum, self.maximum)):

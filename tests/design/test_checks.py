@@ -22,6 +22,10 @@ def also(setting):
     return TARGET, f"{TARGET}\n{setting}"
 
 
+def screener(accepted, kind="number"):
+    return "kind: number", f"kind: {kind}\n        check: screener\n        accepted: {accepted}"
+
+
 def measuring(name):
     return MEASURES, f"[{name}, satisfaction]"
 
@@ -45,6 +49,12 @@ def test_a_sound_study_has_no_problems(study):
             ("kind: single", "kind: single\n        check: attention\n        accepted: [Cook]"),
             "pass",
         ),
+        (screener("18+"), "no answer can pass “18+”"),
+        (screener("18-65"), "no answer can pass “18-65”"),
+        (screener('[">= 101"]', "slider"), "no answer can pass “>= 101”"),
+        (screener('[">= 65", "<= 18"]'), "nobody can pass"),
+        (screener('[">= 18"]', "short_text"), "the answer is text"),
+        (("[Not at all, Somewhat, Very]", "[3 Very, 2, 1 Not at all]"), "count down"),
         ((PLEASED, PLEASED + TWO_POINTS), "different ranges"),
         ((PLEASED, PLEASED + TWO_POINTS.replace("satisfaction", "sus")), "scored from 10 items"),
         (("kind: number", "kind: comparison"), "left or right can be asked only"),
@@ -121,6 +131,19 @@ def test_advice_does_not_block(pets, changes, words):
     study = import_study(edited(*changes), "pets.yaml")
     assert [words in problem.text for problem in problems_of(study)] == [True]
     change_state(study, "launch")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        screener('[">= 18", "<= 18"]'),
+        screener('["> 0.5", "< 0.6", 99]', "slider"),
+        screener("[blue]", "short_text"),
+        screener('[">= 20"]', "single\n        choices: [10, 20, 30]"),
+    ],
+)
+def test_a_screener_that_can_be_passed_is_no_problem(pets, changes):
+    assert problems_of(import_study(edited(*changes), "pets.yaml")) == []
 
 
 def test_the_researcher_is_told_what_an_outside_system_is_sent(pets):

@@ -1,5 +1,6 @@
 """Checks that every question can be shown, passed and scored."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -9,7 +10,9 @@ from studies.design.checks.problem import Problem, design_url, listed, row_url
 from studies.design.counterbalancing import Design
 from studies.design.display import ORDERINGS, Comparison, Given, as_number, parse_condition, passes
 from studies.design.presets import PRESETS
+from studies.formats.questions import first_number
 from studies.models import Question, Questionnaire, Study
+from studies.participation.questions import Reply, given_of
 
 Kind, When = Question.Kind, Questionnaire.When
 IN_BLOCKS = (When.BEFORE_TASK, When.AFTER_TASK, When.AFTER_CONDITION)
@@ -65,12 +68,58 @@ def _faults(study: Study, question: Question) -> Iterator[str]:
             "left or right can be asked only after each task of a side-by-side study, since the "
             "lists change sides. Move it, or choose another kind."
         )
-    if question.purpose and question.points:
-        answers = [Given(value, [label]) for value, label in question.points]
-        if not all(any(passes([line], a) for a in answers) for line in question.accepted):
-            yield _(
-                "one of the answers that pass is not among its choices. Choose from: %s."
-            ) % listed(label for _value, label in question.points)
+    if question.purpose:
+        yield from _passing_faults(question)
+    if question.kind == Kind.LIKERT and first_number(question.choices[::-1]) is not None:
+        yield _(
+            "its choices count down, but the first is scored lowest. List them from lowest to "
+            "highest."
+        )
+
+
+def _passing_faults(question: Question) -> Iterator[str]:
+    answers = _telling_answers(question)
+    never = [line for line in question.accepted if not any(passes([line], a) for a in answers)]
+    if never and question.points:
+        yield _("one of the answers that pass is not among its choices. Choose from: %s.") % listed(
+            label for _value, label in question.points
+        )
+    elif never and question.kind in TEXTS:
+        yield _("“%s” is a bound, but the answer is text. Make it a number question.") % never[0]
+    elif never:
+        yield (
+            _(
+                "no answer can pass “%s”. Give numbers that it allows, or bounds such as >= 18 and "
+                "<= 65, one a line."
+            )
+            % never[0]
+        )
+    elif not any(passes(question.accepted, answer) for answer in answers):
+        yield _("no answer is inside all of its bounds, so nobody can pass. Correct them.")
+
+
+def _telling_answers(question: Question) -> list[Given]:
+    """If a check can be passed at all, one of these passes it."""
+    if question.points:
+        return _options(question)
+    if question.kind in TEXTS:
+        return [Given(None, [line]) for line in question.accepted]
+    low, high = question.bounds
+    named = [float(n) for n in re.findall(r"-?\d*\.?\d+", " ".join(question.accepted))]
+    near = [n + step for n in named for step in (-1e-6, 0, 1e-6)]
+    return [
+        Given(n)
+        for n in (*near, low, high)
+        if n is not None and (low is None or low <= n) and (high is None or n <= high)
+    ]
+
+
+def _options(question: Question) -> list[Given]:
+    several = question.kind in (Kind.MULTIPLE, Kind.RANKING)
+    return [
+        given_of(question, Reply(picked=str(value)) if several else Reply(number=value))
+        for value, _label in question.points
+    ]
 
 
 def _display_faults(
@@ -87,7 +136,7 @@ def _display_faults(
             yield _("“%s” gives no number to compare. Use = or != in the display condition.") % key
     elif source.points:
         equal = comparison._replace(sign="=")
-        if not any(equal.holds(Given(number, [label])) for number, label in source.points):
+        if not any(map(equal.holds, _options(source))):
             labels = listed(label for _number, label in source.points)
             yield _(
                 "its display condition names “%(value)s”, which is not a choice of “%(key)s”. "
