@@ -88,7 +88,9 @@ class Reader:
     def study(self, study: Study, content: Any, needs: Needs) -> None:
         own = systems_of(study) if study.pk else []
         self.systems = {row.name: row for row in own}
+        seen: dict[str, int] = {}
         for entry in self.entries(content, "systems"):
+            self.unique_name(entry, "name", seen)
             self.systems[str(entry.get("name"))] = self.system(entry, None, entry)
         self.store(study, content)
         for index, measure in enumerate(study.measures):
@@ -153,12 +155,7 @@ class Reader:
         stored = {getattr(row, naming): row for row in getattr(parent, key).all()}
         seen = self.keys if model is Question else {}
         for position, part in enumerate(self.entries(entry, key)):
-            name = self.text(part, naming)
-            if name.casefold() in seen:
-                words = {"name": quoted(name), "line": seen[name.casefold()]}
-                problem = _("%(name)s is also used on line %(line)d. Change one.") % words
-                raise self.error(part, naming, problem)
-            seen[name.casefold()] = line_of(part, naming)
+            name = self.unique_name(part, naming, seen)
             row = stored.pop(name, None) or model(**{str(parent._meta.model_name): parent})
             row.position = position
             self.store(row, part)
@@ -167,6 +164,15 @@ class Reader:
                 remove(row)
             except InputError as error:
                 raise self.error(entry, key, str(error)) from error
+
+    def unique_name(self, entry: Any, naming: str, seen: dict[str, int]) -> str:
+        name = self.text(entry, naming)
+        if name.casefold() in seen:
+            words = {"name": quoted(name), "line": seen[name.casefold()]}
+            problem = _("%(name)s is also used on line %(line)d. Change one.") % words
+            raise self.error(entry, naming, problem)
+        seen[name.casefold()] = line_of(entry, naming)
+        return name
 
     def value(self, row: Any, entry: Any, key: str, field: models.Field) -> Any:
         given = entry.get(key)

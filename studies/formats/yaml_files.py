@@ -17,6 +17,8 @@ from studies.translatable import gettext as _
 
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 NUMBER = re.compile(r"-?[0-9]{1,18}(?P<fraction>\.[0-9]+|(?:\.[0-9]+)?e[+-][0-9]+)?")
+NUMBER_SIGN = re.compile(" #[0-9]")
+THOUSANDS = re.compile("(?<=[0-9]),[0-9]{3}(?![0-9])")
 NEEDS_ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -53,7 +55,7 @@ def load_yaml(text: str, name: str) -> Any:
             % {"name": name, "limit": f"{limits.YAML_CHARACTERS:,}"}
         )
     try:
-        return _Builder(YAML(typ="safe", pure=True).parse(text), name).document()
+        return _Builder(text, name).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         start = (
@@ -84,8 +86,9 @@ def load_yaml(text: str, name: str) -> Any:
 class _Builder:
     """Builds values from the parser's events, so that a limit stops the parse at once."""
 
-    def __init__(self, stream: Iterator[Any], name: str) -> None:
-        self.stream = stream
+    def __init__(self, text: str, name: str) -> None:
+        self.text = text
+        self.stream = YAML(typ="safe", pure=True).parse(text)
         self.name = name
         self.values = 0
         self.characters = 0
@@ -170,10 +173,29 @@ class _Builder:
             )
         if event.style:
             return event.value
+        self.refuse_cut(event)
         if match := NUMBER.fullmatch(event.value):
             number = float(event.value) if match["fraction"] else int(event.value)
             return number if str(number) == event.value else event.value
         return WORDS.get(event.value.lower(), event.value)
+
+    def refuse_cut(self, event: Any) -> None:
+        """Valid YAML, but hardly what was meant: `result #1` and `[Under $10,000, More]`."""
+        end = event.end_mark.index
+        if NUMBER_SIGN.match(self.text, end) and event.value and not NUMBER.fullmatch(event.value):
+            problem = _(
+                "the text after # would be lost as a comment. Put the whole text in quotation "
+                "marks or, if it is a comment, a space after the #."
+            )
+            raise self.refuse(event, problem)
+        around = self.text[max(end - 80, 0) : end].rpartition("\n")[2]
+        around += self.text[end : end + 80].partition("\n")[0]
+        if THOUSANDS.match(self.text, end) and ", " in around:
+            problem = _(
+                "a comma inside a number would split this entry in two. Put the entry in "
+                "quotation marks or, if they are two, a space after the comma."
+            )
+            raise self.refuse(event, problem)
 
     def mapping(self, event: Any, depth: int) -> YamlDict:
         mapping = YamlDict(event.start_mark.line + 1)

@@ -38,6 +38,40 @@ def test_export_import_export_is_the_same_on_an_empty_site(study):
     assert export_protocol(import_study(first, "again.yaml")) == first
 
 
+@pytest.mark.parametrize(
+    ("choices", "values"),
+    [
+        ("[0=Never, 1=Sometimes, 2=Often]", [0, 1, 2]),
+        ("[−1 Bad, So-so, +1 Good]", [-1, 0, 1]),
+        ("[0, 1, 2]\n        minimum: 1", [1, 2, 3]),
+        ("[0, 50, 100]", [1, 2, 3]),
+        ("[0-4, 5-9, 10-14]", [1, 2, 3]),
+    ],
+)
+def test_numbered_points_are_scored_as_they_are_numbered(pets, choices, values):
+    import_study(edited("[Not at all, Somewhat, Very]", choices), "pets.yaml")
+    assert [value for value, _label in Question.objects.get(key="pleased").points] == values
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        (("{name: worse,", "{name: bm25,"), 'line 13: "bm25" is also used on line 12'),
+        (("I am pleased.", "Was result #1 good?"), "line 40: the text after # would be lost"),
+        (("[Student, ", "[Under $10,000, Student, "), "line 31: a comma inside a number"),
+    ],
+)
+def test_a_slip_that_would_change_the_study_unseen_is_refused(pets, changes, words):
+    with pytest.raises(InputError, match=words):
+        import_study(edited(*changes), "pets.yaml")
+
+
+def test_comments_and_lists_of_numbers_are_no_slips(pets):
+    text = edited("target: 8", "target: 8 #2 a cell", "Very]", "Very] #1 is lowest")
+    study = import_study(text.replace("[Not at all, Somewhat, Very]", "[100,200,300]"), "pets.yaml")
+    assert (study.target, Question.objects.get(key="pleased").choices) == (8, ["100", "200", "300"])
+
+
 def test_a_key_never_reaches_the_file(study):
     System.objects.update(secret="sk-very-secret")
     assert "sk-very" not in export_protocol(study)
