@@ -65,6 +65,9 @@ def import_log(experiment: Experiment, path: Path) -> str:
     """Store a file's valid records, and say what became of them all."""
     if experiment.state == Experiment.State.DRAFT:
         raise InputError("Start the experiment first, so that its plan is fixed before the data.")
+    # A file that breaks off must store nothing: part of a log would give wrong results.
+    for _record in read_log(path):
+        pass
     accepted = ignored = refused = 0
     examples: list[str] = []
     records = read_log(path)

@@ -166,3 +166,11 @@ def test_a_log_with_nothing_usable_names_the_line(tmp_path):
     (tmp_path / "log").write_text('\n{"action_name": "click", "client_id": "v"}')
     with pytest.raises(InputError, match="line 2: the timestamp is missing"):
         import_log(make_experiment(), tmp_path / "log")
+
+
+def test_a_log_that_breaks_off_stores_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("studies.live.intake.BATCH", 1)
+    (tmp_path / "log").write_text(LINES + '\n{"action_name": "cli')
+    with pytest.raises(InputError, match="log, line"):
+        import_log(make_experiment(assigner="site"), tmp_path / "log")
+    assert not VisitorEvent.objects.exists()
