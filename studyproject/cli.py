@@ -28,10 +28,22 @@ def main() -> None:
             run_standalone(sys.argv[1], sys.argv[2:])
         else:
             run_with_django()
+        sys.stdout.flush()
     except InputError as error:
         sys.exit(str(error))
+    except BrokenPipeError:
+        discard_output()
+        sys.exit(141)
+    except OSError as error:
+        discard_output()
+        sys.exit(f"{error.filename or 'Stopped'}: {error.strerror or error}.")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def discard_output() -> None:
+    """Python would try once more to write it on its way out, and print a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run_standalone(name: str, arguments: list[str]) -> None:

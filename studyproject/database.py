@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
@@ -23,8 +23,10 @@ def prepare_database() -> None:
     try:
         with migration_lock():
             migrate()
-    except OperationalError as error:
-        place = "DATABASE_URL" if connection.vendor != "sqlite" else f"the disk of {settings.DATA}"
+    except DatabaseError as error:
+        place = "DATABASE_URL"
+        if connection.vendor == "sqlite":
+            place = f"the disk of {settings.DATA}, or restore a backup into an empty folder"
         cause = " ".join(str(error).split())
         raise InputError(f"The database cannot be used: {cause}. Check {place}.") from error
     prepare_broker()

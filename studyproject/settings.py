@@ -5,6 +5,7 @@ import re
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 from csp.constants import NONE, SELF
@@ -16,6 +17,8 @@ env = environ.Env()
 
 CODE = Path(__file__).resolve().parent.parent
 DATA = Path(env("SEEKLAB_DATA", default="") or "~/.seeklab").expanduser().resolve()
+if DATA.is_file():
+    raise InputError(f"SEEKLAB_DATA names the file {DATA}. Give a folder.")
 DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Child processes start in another folder, where a relative path would mean another place.
 os.environ["SEEKLAB_DATA"] = str(DATA)
@@ -210,7 +213,13 @@ CONTENT_SECURITY_POLICY = {
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [CODE / "studyproject" / "locale"]
-TIME_ZONE = env("SEEKLAB_TIME_ZONE", default="UTC")
+TIME_ZONE = env("SEEKLAB_TIME_ZONE", default="") or "UTC"
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, ValueError, OSError):
+    raise InputError(
+        f'SEEKLAB_TIME_ZONE is "{TIME_ZONE}". Give a name such as Europe/London or Asia/Shanghai.'
+    ) from None
 
 LOGGING = {
     "version": 1,

@@ -5,7 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
@@ -149,7 +149,11 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
 
 def _first_bad_line(path: Path, codec: str) -> int:
     line = 1
-    with open_bytes(path) as stream, io.TextIOWrapper(stream, codec, errors="replace") as text:
+    with (
+        suppress(UnicodeError),  # UTF-16 without its mark fails whatever `errors` says.
+        open_bytes(path) as stream,
+        io.TextIOWrapper(stream, codec, errors="replace") as text,
+    ):
         while block := text.read(BLOCK):
             good, bad, _ = block.partition("\ufffd")
             line += good.count("\n")

@@ -45,6 +45,8 @@ def test_a_stray_byte_in_utf_8_names_its_line(saved, filler):
 def test_a_chosen_encoding_is_obeyed(saved):
     assert text_of(saved("Привет".encode("cp1251")), "cp1251") == "Привет"
     assert text_of(saved("é".encode("utf-8-sig")), "UTF8") == "é"
+    with pytest.raises(InputError, match="line 1: this is not UTF-16"):
+        text_of(saved("ab"), "utf-16")
     with pytest.raises(InputError, match="not a known encoding"):
         text_of(saved("a"), "klingon")
 
