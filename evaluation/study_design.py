@@ -28,7 +28,8 @@ def import_study(text: str, name: str, owner: Any = None, into: Study | None = N
 def problems_of(study: Study) -> list[Problem]:
     outcomes = measured_in(study)
     compared = [outcome.name for outcome in outcomes if outcome.compared]
-    known = Yield(measure_needs(), [outcome.name for outcome in outcomes], compared)
+    whole = [outcome.name for outcome in outcomes if outcome.level == "condition"]
+    known = Yield(measure_needs(), [outcome.name for outcome in outcomes], compared, whole)
     url = design_url(study, "questionnaires")
     misfits = [Problem("questionnaires", text, url) for text in scale_problems(study)]
     return check_study(study, known) + misfits

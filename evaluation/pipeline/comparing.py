@@ -13,8 +13,10 @@ from evaluation.measures.values import LOST
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.plan import Plan
 from evaluation.stats.compare import compare_conditions
+from evaluation.stats.contrasts import confounded_pairs
 from evaluation.stats.design import Design, Outcome
 from evaluation.stats.inference import with_holm
+from evaluation.stats.messages import Message
 from evaluation.stats.permutation import Permutation, permutation_test
 from evaluation.stats.preferences import side_by_side
 from evaluation.stats.results import Checks, Comparison, Contrast, Descriptives, TTest, defined
@@ -45,11 +47,11 @@ class Finding:
 def compare_study(plan: Plan, data: StudyData, *, hidden: bool = False) -> list[Finding]:
     """In the order of `data.outcomes`. If `hidden`, conditions are pooled and nothing is tested."""
     places = data.measurements.groupby("measure", observed=True).indices
-    findings = []
+    findings, confounded = [], confounded_in(plan.design, data)
     for measured in data.outcomes:
         rows = data.measurements.iloc[places.get(measured.name, [])]
         if measured.level == "condition":
-            findings += [] if hidden else [_permuted(plan, measured, data)]
+            findings += [] if hidden else [_permuted(plan, measured, data, confounded)]
         elif measured.role == "comparative":
             findings += [] if hidden else [_leaning(plan, measured, rows, data.answers)]
         elif hidden or not measured.compared or not plan.design.conditions:
@@ -57,6 +59,15 @@ def compare_study(plan: Plan, data: StudyData, *, hidden: bool = False) -> list[
         else:
             findings.append(_modelled(plan, measured, rows))
     return _corrected(findings)
+
+
+def confounded_in(design: Design, data: StudyData) -> set[frozenset[str]]:
+    """The models find this out for themselves. Permutation tests and votes must be told."""
+    trials = data.trials[data.trials["status"] == "finished"]
+    if trials.empty or (trials["right_condition"] != "").any():
+        return set()
+    design = replace(design, factors=())
+    return confounded_pairs(trials[["participant", "condition", "task", "period"]], design)
 
 
 def _modelled(plan: Plan, measured: StudyOutcome, rows: pd.DataFrame) -> Finding:
@@ -84,12 +95,12 @@ def _leaning(
     sides = given.rename(
         columns={"condition": "left", "right_condition": "right", "number": "value"}
     )
-    contrasts = tuple(
-        Contrast(pair.a, pair.b, True, "one_sample", pair.test)
-        for pair in side_by_side(sides, plan.design, midpoint=0)
-    )
     finding = _modelled(plan, measured, rows)
     modelled = finding.comparison
+    contrasts = tuple(
+        Contrast(pair.a, pair.b, True, "one_sample", pair.test, equivalence=pair.equivalence)
+        for pair in side_by_side(sides, plan.design, midpoint=0, margin=modelled.outcome.margin)
+    )
     comparison = _unmodelled(
         modelled.outcome, modelled.participants, modelled.descriptives, contrasts
     )
@@ -105,7 +116,9 @@ def _unmodelled(
     )
 
 
-def _permuted(plan: Plan, measured: StudyOutcome, data: StudyData) -> Finding:
+def _permuted(
+    plan: Plan, measured: StudyOutcome, data: StudyData, confounded: set[frozenset[str]]
+) -> Finding:
     rows = data.condition_measurements[data.condition_measurements["measure"] == measured.name]
     descriptives = tuple(
         Descriptives(
@@ -116,7 +129,9 @@ def _permuted(plan: Plan, measured: StudyOutcome, data: StudyData) -> Finding:
     )
     valued = {d.condition for d in descriptives if d.mean is not None}
     tests = tuple(
-        _relabelled(measured, data, a, b, plan.design.paired(a, b), {a, b} <= valued)
+        Permutation(a, b, 0, 0, withheld=Message("confounded"))
+        if {a, b} in confounded
+        else _relabelled(measured, data, a, b, plan.design.paired(a, b), {a, b} <= valued)
         for a, b in plan.design.pairs
     )
     contrasts = []

@@ -37,7 +37,8 @@ class StudyData:
     """participant, condition, task, period, measure, value, numerator, denominator, reason.
 
     An undefined value is NaN with a key of `evaluation.measures.values.REASONS`; those in `LOST`
-    stand for unfinished work. A block's row has no task, and the block's number as its period.
+    stand for unfinished work. A block's row has the block's number as its period, and a task only
+    if the block has just one.
     A participant's row has no period, and a condition only if they met just one.
     """
 

@@ -62,7 +62,9 @@ def occasions_of(trials: Trials, level: str) -> pd.DataFrame:
         return rows
     groups = rows.groupby(KEYS[level])
     # Trials are done in order, so the last says whether all were finished.
-    last = rows[rows.t == groups.t.transform("max")].assign(task="")
+    last = rows[rows.t == groups.t.transform("max")].copy()
+    # What is said of a block of one task depends on that task, and the tests must allow for it.
+    last["task"] = last.task.where((groups.t.transform("nunique") == 1) & (level == "block"), "")
     last["status"] = last.status.replace("abandoned", "not_reached")
     if level == "block":
         return last.assign(period=last.block.astype(float)).reset_index(drop=True)

@@ -54,7 +54,8 @@ SCALES = """\
 
 Questions with the same scale name are scored together. A score is the mean of the answered items,
 after reversal, if at least two thirds are answered. An overall score needs every subscale. A scale
-asked after each condition gives one row for each block, and is never copied to trials.
+asked after each condition gives one row for each block, and is never copied to trials. The row
+names a task only if the block has just one, so that the tests can allow for it.
 
 Every closed question is an outcome too, under its key. A choice gives a 1 or 0 for each option
 (`key_1`, `key_2`), a choice of two a single 1 for the first, and a ranking each option's place. A

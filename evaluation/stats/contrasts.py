@@ -1,11 +1,15 @@
 """Conditions against each other: the planned pairs, and all of them at once."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
+from evaluation.stats.design import Design
 from evaluation.stats.effect_sizes import between_size, within_sizes
 from evaluation.stats.inference import as_ratio, equivalence, too_few, untestable, welch
+from evaluation.stats.messages import Message
 from evaluation.stats.results import Contrast, FTest, TTest
 from evaluation.stats.sample import Sample
 
@@ -27,6 +31,16 @@ def contrast(sample: Sample, a: str, b: str) -> Contrast:
         first, second = (fit.select("condition")[sample.design.conditions.index(c)] for c in (a, b))
         result = Contrast(a, b, paired, "cr2", fit.t_test(second - first, few))
     return replace(result, ratio=as_ratio(result.test)) if sample.log else result
+
+
+def confounded_pairs(trials: pd.DataFrame, design: Design) -> set[frozenset[str]]:
+    """Those that no outcome could tell apart from the trials' tasks and order."""
+    sample = Sample(trials.assign(value=np.arange(len(trials))), design)
+    return {
+        frozenset(pair)
+        for pair in combinations(design.conditions, 2)
+        if contrast(sample, *pair).test.withheld == Message("confounded")
+    }
 
 
 def detailed(sample: Sample, result: Contrast, margin: float | None) -> Contrast:

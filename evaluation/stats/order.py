@@ -25,7 +25,9 @@ def check_order(sample: Sample) -> Checks:
     periods = fit.select("period")
     many = Message("too_many_periods", {"maximum": MOST_PERIODS})
     order = fit.f_test(periods, few or (many if len(periods) >= MOST_PERIODS else None))
-    if not within:
+    # Side by side, both conditions share a period, and neither comes before the other.
+    shown = sample.table[["participant", "period", "condition"]].drop_duplicates()
+    if not within or shown.duplicated(["participant", "period"]).any():
         return Checks(order, None, ())
     previous = _previous_conditions(sample)
     carry_over = _carry_over(sample, previous[sample.used], few)

@@ -1,6 +1,6 @@
 """Answers that compare systems directly: side by side, and the final preference."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Set
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from evaluation.stats.design import Design
-from evaluation.stats.inference import holm, one_sample, too_few
+from evaluation.stats.inference import equivalence, holm, one_sample, too_few
 from evaluation.stats.messages import Message
-from evaluation.stats.results import Interval, TTest
+from evaluation.stats.results import Equivalence, Interval, TTest
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,23 @@ class SideBySide:
     b: str
     n: int
     test: TTest
+    equivalence: Equivalence | None
     p_holm: float | None
 
 
-def final_preference(counts: Mapping[str, int]) -> tuple[Choice, ...]:
+def final_preference(
+    counts: Mapping[str, int], confounded: Container[Set[str]] = ()
+) -> tuple[Choice, ...]:
     """Test one forced choice for each participant, given how many chose each condition.
 
     List the conditions in the study's order, those that nobody chose too. Leave out
     "no preference".
     """
     pairs = list(combinations(counts, 2))
-    tests = [_binomial(counts[a], counts[b]) for a, b in pairs]
+    untested = (None, None, Message("confounded"))
+    tests = [
+        untested if {a, b} in confounded else _binomial(counts[a], counts[b]) for a, b in pairs
+    ]
     adjusted = holm([p for _, p, _ in tests])
     return tuple(
         Choice(a, b, counts[a], counts[b], share, p, p_holm, withheld)
@@ -54,7 +60,9 @@ def final_preference(counts: Mapping[str, int]) -> tuple[Choice, ...]:
     )
 
 
-def side_by_side(answers: pd.DataFrame, design: Design, midpoint: float) -> tuple[SideBySide, ...]:
+def side_by_side(
+    answers: pd.DataFrame, design: Design, midpoint: float, margin: float | None = None
+) -> tuple[SideBySide, ...]:
     """Test comparative answers, whichever side each system was on.
 
     `answers` has `participant`, the conditions on the `left` and `right`, and a `value` that is
@@ -70,8 +78,10 @@ def side_by_side(answers: pd.DataFrame, design: Design, midpoint: float) -> tupl
             continue
         used = (sign != 0) & np.isfinite(lean)
         means = (sign * lean)[used].groupby(answers["participant"][used]).mean().to_numpy()
-        tested.append((a, b, len(means), _lean(means, single=len(means) == used.sum())))
-    adjusted = holm([test.p for *_, test in tested])
+        test = _lean(means, single=len(means) == used.sum())
+        equal = equivalence(one_sample(means), margin) if margin and not test.withheld else None
+        tested.append((a, b, len(means), test, equal))
+    adjusted = holm([test.p for *_, test, _equal in tested])
     return tuple(SideBySide(*row, p) for row, p in zip(tested, adjusted, strict=True))
 
 

@@ -49,6 +49,7 @@ def test_a_sound_study_has_no_problems(study):
             ("kind: single", "kind: single\n        check: attention\n        accepted: [Cook]"),
             "pass",
         ),
+        ((*measuring("gini"), *also("margins: {gini: 0.1}")), "Remove its margin"),
         (screener("18+"), "no answer can pass “18+”"),
         (screener("18-65"), "no answer can pass “18-65”"),
         (screener('[">= 101"]', "slider"), "no answer can pass “>= 101”"),

@@ -58,8 +58,8 @@ def test_a_study_goes_from_its_pages_to_its_measurements():
         assert values(analysis, measure, participant="P001") == pytest.approx(expected), measure
     trust = rows_of(analysis, "measurements.csv", measure="trust", participant="P001")
     assert [(r["condition"], r["task"], r["period"], r["value"]) for r in trust] == [
-        ("good", "", "1", "4"),
-        ("差", "", "2", "4"),
+        ("good", "sea tales", "1", "4"),
+        ("差", "whales", "2", "4"),
     ]
     assert column(analysis, "conditions.csv", "value", measure="catalogue_coverage") == [
         "0.6",

@@ -1,12 +1,17 @@
 import random
 import statistics
+from itertools import product
 
+import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.formula.api import ols
 
 from evaluation.reports.numbers import number, p_value
 from evaluation.reports.tables import Table
-from studies.models import Event, Participant
+from evaluation.stats.compare import compare_conditions
+from evaluation.stats.design import Design, Outcome
+from studies.models import Event, Participant, Trial
 from tests.fixtures.collections import make_system
 from tests.fixtures.studies import make_study
 from tests.pipeline.played import analysed, content_of, rows_of, small_study, take_part
@@ -118,6 +123,64 @@ def test_side_by_side_answers_are_turned_from_sides_to_systems(better, worse, si
     assert (
         f"leaned to “{better}” over “{worse}”: a lean of 1.12 [0.18, 2.07]" in Report(analysis).text
     )
+
+
+def test_a_confounded_design_gets_no_p_from_any_test():
+    measures = ["satisfaction", "catalogue_coverage"]
+    study = rated_study(order="fixed", measures=measures, final_preference=True)
+    at_random(study, 8)
+    analysis = analysed(study)
+    rows = [r for r in rows_of(analysis, "comparisons.csv") if r["measure"] in measures]
+    assert [(r["p"], "confounded" in r["reason"]) for r in rows] == [("", True)] * 2
+    assert "8 for “old”, 0 for “new”, and 0 for neither." in Report(analysis).text
+
+
+def test_a_scale_after_a_block_of_one_task_is_adjusted_for_that_task():
+    study = rated_study(questionnaires=[RATINGS | {"when": "after_condition"}])
+    at_random(study, 8)
+    analysis = analysed(study)
+    table = pd.DataFrame(rows_of(analysis, "measurements.csv", measure="satisfaction"))
+    model = ols("value ~ participant + period + task + condition", table.astype({"value": float}))
+    (row,) = rows_of(analysis, "comparisons.csv", measure="satisfaction")
+    assert set(table.task) == {"one", "two"}
+    assert float(row["estimate"]) == pytest.approx(-model.fit().params["condition[T.old]"])
+    assert "Adjusted for: order, task." in Report(analysis).text
+
+
+def test_a_lean_can_be_equivalent():
+    question = {"when": "after_task", "questions": [{"key": "lean", "kind": "comparison"}]}
+    plan = {"measures": [], "primary_measures": ["lean"], "margins": {"lean": "1"}}
+    study = rated_study(design="side_by_side", questionnaires=[question], tasks=["one"], **plan)
+    leans = [0, 1, 0, 0, -1, 0, 0, 1]
+    for lean in leans:
+        rate(study, lambda t, n=lean: {"lean": n if t.condition.name == "old" else -n})
+    analysis = analysed(study)
+    (row,) = rows_of(analysis, "comparisons.csv", measure="lean")
+    tost = stats.ttest_1samp(leans, 1, alternative="less").pvalue
+    assert (row["verdict"], float(row["p_equivalence"])) == ("equivalent", pytest.approx(tost))
+    assert f"test of equivalence: p = {p_value(tost)}" in Report(analysis).text
+
+
+def test_side_by_side_a_liking_for_the_left_is_no_carry_over():
+    table = pd.DataFrame(
+        {"participant": who, "period": period, "condition": "AB"[(who + period + right) % 2]}
+        | {"value": random.Random(f"{who}{period}{right}").gauss(-3 * right, 1)}
+        for who, period, right in product(range(20), range(2), range(2))
+    )
+    (result,) = compare_conditions(table.assign(measure="y"), Design.within("AB"), [Outcome("y")])
+    assert result.checks.order and not result.checks.carry_over and not result.warnings
+
+
+def test_a_ratio_of_times_is_told_beside_geometric_means():
+    study = rated_study(design="between", tasks=["one"], primary_measures=["time_on_task"])
+    at_random(study, 12)
+    seconds = {"old": [90, 100, 110, 95, 105, 100], "new": [10, 10, 12, 11, 9, 900]}
+    for name, times in seconds.items():
+        for trial, taken in zip(Trial.objects.filter(condition__name=name), times, strict=True):
+            Trial.objects.filter(pk=trial.pk).update(started_at=trial.ended_at - taken)
+    new, old = (statistics.geometric_mean(seconds[name]) for name in ("new", "old"))
+    words = f"geometric means of {new:.0f} against {old:.0f} (ratio {new / old:.2f}"
+    assert words in Report(analysed(study)).text
 
 
 def test_a_mixed_design_with_task_attributes_tests_its_factors():

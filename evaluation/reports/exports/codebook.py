@@ -16,7 +16,7 @@ MEANINGS = {
     "participant": _("The participant's pseudonym."),
     "condition": _("The condition's name. In trials and answers side by side, the left one."),
     "right_condition": _("Side by side, the condition on the right."),
-    "task": _("The task's name. Empty for a block or a participant."),
+    "task": _("The task's name. Empty for a block of several tasks, or a participant."),
     "period": _("The trial's place in the participant's order, from 1; for a block, its number."),
     "trial": _("The trial's number for that participant, practice included."),
     "block": _("The number of the run of trials under one condition."),

@@ -19,6 +19,7 @@ from evaluation.reports.exports.ubi import write_ubi
 from evaluation.reports.exports.wide import KEY, wide_table, write_spss
 from evaluation.reports.exports.workbook import write_workbook
 from evaluation.study_measures import questions_of
+from studies.formats.csv_cells import inert
 
 EVENT_NAMES = {"listing": "list"}
 # The long tables of lists and items would make a workbook slow to open.
@@ -74,9 +75,9 @@ def _workbook(analysis: Analysis, path: Path) -> None:
     if "comparisons.csv" in analysis.files:
         with analysis.open("comparisons.csv") as content:
             texts = dict.fromkeys(["measure", "a", "b"], "str")
-            sheets["comparisons"] = pd.read_csv(
-                content, dtype=texts, keep_default_na=False, na_values=[""]
-            )
+            compared = pd.read_csv(content, dtype=texts, keep_default_na=False, na_values=[""])
+        names = {inert(name): name for name in stored_plan(analysis)["setting"]["conditions"]}
+        sheets["comparisons"] = compared.replace({"a": names, "b": names})
     write_workbook(path, sheets | {"codebook": tables["codebook"]})
 
 

@@ -46,9 +46,9 @@ def answer(source: Source) -> Iterator[Block]:
         yield Text(text, "lead")
     if any(c.p_holm is not None for finding in told for c in finding.comparison.contrasts):
         reading = _(
-            "Brackets hold 95% intervals, and p is corrected by Holm's method. Differences are "
-            "adjusted for task and order, so they need not equal the gap between two means. "
-            "“Inconclusive” does not mean that there is no difference."
+            "Brackets hold 95% intervals, and the p of a difference is corrected by Holm's method. "
+            "A difference need not equal the gap between two means: each measure's table says "
+            "what it is adjusted for. “Inconclusive” does not mean that there is no difference."
         )
         yield Text(reading, "quiet")
     for finding in planned:

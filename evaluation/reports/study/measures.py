@@ -90,12 +90,21 @@ def overview(caption: str, findings: Sequence[Finding]) -> Table:
     elif pairs:
         head.append(_("Verdicts"))
     if len(pairs) == 1 and any(Units.of(finding).log for finding in findings):
-        notes.append(_("× marks a ratio of times."))
+        notes.append(_("× marks a ratio of geometric mean times."))
+    if len(pairs) == 1 and any(f.measured.role == "comparative" for f in findings):
+        notes.append(_("For a question about both lists, the difference is the lean towards one."))
+    if any(map(_is_trimmed, findings)):
+        notes.append(_("Measures of a whole condition are compared on equally many participants."))
     if any(finding.primary for finding in findings):
         notes.append(_("* Primary. The others are exploratory."))
     if any(map(_is_uneven, findings)):
         notes.append(_("† Undefined more often in one condition, which may bias the comparison."))
     return Table(caption, head, rows, " ".join(notes), (0, len(head) - 1) if pairs else (0,))
+
+
+def _is_trimmed(finding: Finding) -> bool:
+    sizes = {d.condition: d.n for d in finding.comparison.descriptives}
+    return any(0 < test.n_a < max(sizes[test.a], sizes[test.b]) for test in finding.permutations)
 
 
 def _is_uneven(finding: Finding) -> bool:

@@ -88,10 +88,10 @@ def _design(study: Study, cells: Design) -> Iterator[str]:
                 "right balanced over participants."
             ),
         }[study.design] % words
-    yield _("The number of tasks was %(all)s, and a person did %(each)s under each condition.") % {
-        "all": len(cells.tasks),
-        "each": cells.tasks_per_block,
-    }
+    tasks = _("The number of tasks was %(all)s, and a person did %(each)s under each condition.")
+    if study.design == Study.Design.SIDE_BY_SIDE:
+        tasks = _("The number of tasks was %(all)s, and a person did %(each)s with each pair.")
+    yield tasks % {"all": len(cells.tasks), "each": cells.tasks_per_block}
     yield {
         "williams": _("The order of conditions and tasks was counterbalanced by Williams squares."),
         "shared": _("The tasks were shared out: each participant took the next ones of the list."),
@@ -148,7 +148,7 @@ def _procedure(study: Study, cells: Design) -> Iterator[str]:
         yield _("After rating a task, they said which of its items they had known before.")
     if study.final_preference:
         yield _("At the end they chose the system that they preferred.")
-    yield _("No page named a condition or a system.")
+    yield _("SeekLab itself named no condition or system to participants.")
 
 
 def _plan(source: Source) -> Iterator[str]:
@@ -178,14 +178,21 @@ def _plan(source: Source) -> Iterator[str]:
 
 
 def _tests(source: Source) -> Iterator[str]:
-    yield _(
-        "Conditions were compared by least squares, adjusted for task and order, with CR2 "
-        "standard errors clustered by participant and Bell–McCaffrey degrees of freedom."
-    )
-    if source.design.kind != "between":
-        yield _("Comparisons within participants include a term for each participant.")
-    if source.design.kind != "within":
-        yield _("Groups with one value a person were compared by Welch's t test.")
+    methods = {c.method for finding in source.findings for c in finding.comparison.contrasts}
+    if "cr2" in methods:
+        yield _(
+            "Conditions were compared by least squares, adjusted for task and order where those "
+            "varied, with CR2 standard errors clustered by participant and Bell–McCaffrey degrees "
+            "of freedom."
+        )
+        if source.design.kind != "between":
+            yield _("Comparisons within participants include a term for each participant.")
+    if "welch" in methods:
+        yield _("With one value a person and nothing to adjust for, Welch's t test was used.")
+    if "one_sample" in methods:
+        yield _("Answers about two lists were tested against no difference.")
+    if "permutation" in methods:
+        yield _("Measures of a whole condition were tested by permuting participants.")
     if source.design.control:
         yield _("Each condition was compared with “%s”.") % source.design.control
     yield _(

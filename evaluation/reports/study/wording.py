@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
 from django.utils.translation import gettext as _
 
 from evaluation.pipeline.comparing import Finding
@@ -117,17 +118,27 @@ def _numbers(finding: Finding, contrast: Contrast) -> str:
     for test in finding.permutations:
         if (test.a, test.b) == (contrast.a, contrast.b):
             means = {test.a: test.value_a, test.b: test.value_b}
+    if units.log:
+        # The ratio is of these, and can point the other way from the arithmetic means.
+        logs = np.log(finding.rows["value"].where(finding.rows["value"] > 0))
+        each = logs.groupby([finding.rows["condition"], finding.rows["participant"]]).mean()
+        means = np.exp(each.groupby("condition").mean()).to_dict()
+    p = p_equals(contrast.p_holm)
+    if contrast.equivalence and contrast.verdict == "equivalent":
+        p = _("test of equivalence: %s") % p_equals(contrast.equivalence.p)
     words = {
         "first": units.value(means[contrast.b]),
         "second": units.value(means[contrast.a]),
         "effect": units.effect(contrast).removeprefix("× "),
-        "p": p_equals(contrast.p_holm),
+        "p": p,
         "b": contrast.b,
     }
     if contrast.method == "one_sample":
         return _("a lean of %(effect)s steps towards “%(b)s”, %(p)s") % words
     if units.log:
-        return _("%(first)s against %(second)s (ratio %(effect)s, %(p)s)") % words
+        return (
+            _("geometric means of %(first)s against %(second)s (ratio %(effect)s, %(p)s)") % words
+        )
     if units.sign:
         return _("%(first)s against %(second)s (difference %(effect)s points, %(p)s)") % words
     return _("%(first)s against %(second)s (difference %(effect)s, %(p)s)") % words

@@ -24,6 +24,8 @@ class Yield:
     measured: Collection[str]
     # Those on which its conditions can be compared.
     compared: Collection[str]
+    # Those that have one value for a whole condition.
+    whole: Collection[str]
 
 
 def check_plan(design: Design, known: Yield) -> Iterator[Problem]:
@@ -41,6 +43,13 @@ def check_plan(design: Design, known: Yield) -> Iterator[Problem]:
     for name in dict.fromkeys([*study.primary_measures, *study.margins]):
         if name not in known.compared:
             text = _("The plan names “%s”, which this study cannot compare. Choose again.")
+            yield Problem("measures", text % name, plan)
+    for name in study.margins:
+        if name in known.whole:
+            text = _(
+                "“%s” has one value for each condition, so equivalence cannot be tested. "
+                "Remove its margin."
+            )
             yield Problem("measures", text % name, plan)
     for name in study.exclusion_rules:
         if name not in FLAGS:
