@@ -8,6 +8,7 @@ from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from studies.admin.stale_forms import refuse_if_stale, remember_initial
 from studies.design.library import WORDING
 from studies.design.protocol import fields_of, tidy
 from studies.design.revisions import UNLOCKED
@@ -27,7 +28,7 @@ class AdaptiveForm(forms.BaseForm):
     shown_when: dict[str, tuple[str, Sequence[str]]] = {}
 
     def rows(self) -> Iterator[tuple[Any, str, str]]:
-        for field in self:
+        for field in self.visible_fields():
             control, values = self.shown_when.get(field.name, ("", ()))
             yield field, control, " ".join(values)
 
@@ -52,6 +53,8 @@ class DesignForm(AdaptiveForm, forms.ModelForm):
             field.disabled = study.launched and name not in UNLOCKED[type(instance)]
             if isinstance(field.widget, forms.Textarea):
                 field.widget.attrs["rows"] = {"consent": 14, "choices": 6}.get(name, 3)
+        if instance.pk:
+            remember_initial(self)
 
     def prepare(self) -> None:
         """Fit the fields to this study."""
@@ -87,6 +90,8 @@ class DesignForm(AdaptiveForm, forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         given = self.cleaned_data
+        if self.instance.pk:
+            refuse_if_stale(self)
         for name in self.unused():
             self.errors.pop(name, None)
             given[name] = self.instance._meta.get_field(name).get_default()

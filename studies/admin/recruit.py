@@ -14,8 +14,10 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from studies.admin.access import may_edit
+from studies.admin.stale_forms import refuse_if_stale, remember_initial
 from studies.admin.workspace import workspace_view
 from studies.design.revisions import editing
+from studies.errors import InputError
 from studies.models import Ending, Study
 
 Recruitment = Study.Recruitment
@@ -53,6 +55,7 @@ class RecruitmentForm(forms.ModelForm):
                 assume_scheme="https",
                 initial=ending.url,
             )
+        remember_initial(self)
 
     def own_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.Meta.fields]
@@ -64,6 +67,7 @@ class RecruitmentForm(forms.ModelForm):
         ]
 
     def clean(self) -> None:
+        refuse_if_stale(self)
         given = self.cleaned_data
         if given.get("recruitment") == Recruitment.PROLIFIC:
             for outcome in Ending.Outcome.values:
@@ -119,9 +123,13 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_bound and not may_edit(request.user, study):
         raise PermissionDenied
     if form.is_valid():
-        form.store()
-        messages.success(request, _("The recruitment settings are saved."))
-        return redirect("workspace:recruit", study.pk)
+        try:
+            form.store()
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, _("The recruitment settings are saved."))
+            return redirect("workspace:recruit", study.pk)
     context = {
         "form": form,
         "link": link_to(request, study),

@@ -9,6 +9,7 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from studies.design.display import parse_condition
+from studies.design.pilot_data import meanings_in, refuse_new_meanings
 from studies.design.protocol import PARTS, Protocol, export_protocol, fields_of, protocol_of
 from studies.design.removal import REHEARSALS, discard_participants
 from studies.errors import InputError
@@ -52,8 +53,14 @@ def editing(study: Study) -> Iterator[Study]:
     """
     with writing():
         current = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-        before = protocol_of(current)
+        before, meanings = protocol_of(current), meanings_in(current)
+        kept_until = current.retention_date
         yield current
+        refuse_new_meanings(current, meanings)
+        if current.retention_date != kept_until and current.retention_is_over:
+            raise InputError(
+                _("That day would erase the outside ids at once. Choose a day after today.")
+            )
         after = protocol_of(current)
         changes = list(_changes(Study, before, after, (), "", _labels_in_use(before)))
         structural = [(path, place) for path, place, is_wording in changes if not is_wording]

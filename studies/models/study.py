@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from studies.design.display import as_number
@@ -330,6 +331,10 @@ class Study(Owned):
     @property
     def launched(self) -> bool:
         return self.revision > 0
+
+    @property
+    def retention_is_over(self) -> bool:
+        return self.retention_date is not None and self.retention_date <= timezone.localdate()
 
     @property
     def found_from(self) -> int:

@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
 from evaluation.admin.design import SECTIONS
 from evaluation.study_design import change_state, problems_of
@@ -164,6 +165,32 @@ def test_a_page_opened_before_launch_cannot_undo_it(study, owner):
     study.refresh_from_db()
     assert (study.state, study.revision) == ("recruiting", 2)
     assert (study.public_title, study.language) == ("Pets", "en")
+
+
+def test_a_stale_page_cannot_undo_a_teammates_change(study, owner):
+    address = url("section", study, "consent")
+    stale = filled(owner.get(address), debrief="Thank you.")
+    theirs = filled(owner.get(address), consent="As the board approved it.")
+    assert [owner.post(address, theirs).status_code for _twice in range(2)] == [302, 302]
+    page = owner.post(address, stale).text
+    study.refresh_from_db()
+    assert "nothing was saved" in page and "Thank you." in page and 'name="seen"' in page
+    assert (study.consent, study.debrief) == ("As the board approved it.", "")
+
+
+def test_a_stale_recruit_tab_cannot_erase_a_completion_code(study, owner):
+    address = url("recruit", study)
+    stale = filled(owner.get(address), idle_minutes=30)
+    save(owner, address, completed_code="PAYME")
+    assert "nothing was saved" in owner.post(address, stale).text
+    assert study.endings.get().code == "PAYME"
+
+
+def test_a_retention_date_that_has_come_is_refused(study, owner):
+    change_state(study, "launch")
+    page = save(owner, url("recruit", study), retention_date=timezone.localdate())
+    study.refresh_from_db()
+    assert "after today" in page.text and study.retention_date is None
 
 
 def test_after_launch_the_admin_changes_wording_alone(study, owner):

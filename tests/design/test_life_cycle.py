@@ -1,4 +1,5 @@
 import hashlib
+from contextlib import nullcontext
 
 import pytest
 
@@ -8,9 +9,10 @@ from studies.design.life_cycle import clone
 from studies.design.protocol import export_protocol
 from studies.design.removal import delete_study, erase_pilot
 from studies.errors import InputError
-from studies.models import Participant, Study
+from studies.models import Event, Participant, Study
 from studies.participation.enrolment import Arrival, enrol
 from tests.design.conftest import PROTOCOL, edited
+from tests.fixtures.studies import Person
 
 ANOTHER_TASK = ("name: dogs", "name: fish")
 
@@ -91,6 +93,30 @@ def test_a_task_with_pilot_data_stays_until_the_pilot_is_erased_by_name(study):
     erase_pilot(study, "pets")
     import_study(edited(*ANOTHER_TASK), "pets.yaml")
     assert [task.name for task in study.tasks.all()] == ["cats", "fish"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "allowed"),
+    [
+        ("[Student,", "[Professor, Student,", False),
+        ("[Student, Librarian,", "[Librarian, Student,", False),
+        ("kind: single", "kind: multiple", False),
+        ("target: 8", "target: 8\nmarks: graded", False),
+        ("Librarian", "Archivist", True),
+        ('"No"]', '"No", Professor]', True),
+        ("[Not at all, Somewhat, Very]", "[Very, Not at all]", True),
+    ],
+)
+def test_a_pilots_answers_keep_their_meaning(study, old, new, allowed):
+    study.state = "pilot"
+    study.save()
+    person = Person(study)
+    person.submit({"q:role": 2})
+    Event.objects.filter(pk=Event.objects.last().pk).update(kind="mark")
+    before = export_protocol(study)
+    with nullcontext() if allowed else pytest.raises(InputError, match="meaning of the pilot"):
+        import_study(edited(old, new), "pets.yaml")
+    assert (export_protocol(Study.objects.get()) != before) == allowed
 
 
 def test_deleting_a_study_with_data_needs_its_name(launched):

@@ -6,7 +6,6 @@ from itertools import product
 from math import ceil, prod
 
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from studies.design.checks.problem import Problem, design_url, listed, row_url, section_url
@@ -170,6 +169,6 @@ def _recruit_needs(study: Study) -> list[str]:
         texts.append(
             _("SONA gives credit through an address that ends in survey_code=XXXX. Enter it.")
         )
-    if study.retention_date and study.retention_date <= timezone.localdate() and not study.launched:
+    if study.retention_is_over and not study.launched:
         texts.append(_("The day for erasing outside ids has come already. Choose a later one."))
     return texts
