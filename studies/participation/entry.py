@@ -1,5 +1,6 @@
 """The study's link: consent, then enrolment. Opening it enrols nobody."""
 
+import hashlib
 import re
 import time
 from typing import Any
@@ -34,7 +35,10 @@ _rate = RateLimit(limits.ARRIVALS_PER_SECOND, limits.ARRIVALS_AT_ONCE)
 
 
 class ConsentForm(CrispyForm):
+    outdated = False
     visit = forms.RegexField(f"^{TOKEN.pattern}$", widget=forms.HiddenInput)
+    # Stands for the text that the page showed.
+    read = forms.CharField(widget=forms.HiddenInput, required=False)
     outside_id = forms.RegexField(f"^{OUTSIDE_ID.pattern}$", strip=True)
     stratum = forms.ChoiceField(widget=forms.RadioSelect)
     agree = forms.BooleanField(
@@ -43,7 +47,11 @@ class ConsentForm(CrispyForm):
     )
 
     def __init__(self, data: Any, study: Study, arrival: Arrival) -> None:
-        super().__init__(data, initial={"visit": arrival.visit})
+        read = hashlib.sha256(study.consent.encode()).hexdigest()[:16]
+        if data and data.get("read", read) != read:
+            data = data.dict() | {"read": read, "agree": ""}
+            self.outdated = True
+        super().__init__(data, initial={"visit": arrival.visit, "read": read})
         if (
             study.recruitment in ID_PARAMETERS
             and arrival.kind == Kind.REAL

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -36,6 +37,19 @@ def test_consent_is_required_and_sending_it_twice_enrols_once(client):
     assert "Tick this box" in client.post(study.entry_path, {"visit": "v" * 30}).text
     assert len({client.post(study.entry_path, CONSENT).url for _ in range(2)}) == 1
     assert Participant.objects.count() == 1
+
+
+def test_nobody_agrees_to_a_text_that_they_have_not_seen(client):
+    def agreeing(page):
+        return CONSENT | {"read": re.search(r'name="read" value="(\w+)"', page.text)[1]}
+
+    study = two_groups()
+    opened = client.get(study.entry_path)
+    study.consent = "We also record the screen."
+    study.save()
+    again = client.post(study.entry_path, agreeing(opened))
+    assert "read it again" in again.text and not Participant.objects.exists()
+    assert client.post(study.entry_path, agreeing(again)).status_code == 303
 
 
 @pytest.mark.parametrize("state", ["draft", "paused", "closed"])
