@@ -4,6 +4,7 @@ import pytest
 
 from studies.models import Answer
 from tests.fixtures.studies import Person, make_study
+from tests.reports.rated import rated_study
 
 pytestmark = pytest.mark.django_db
 CHOICES = {"choices": ["Red", "Green", "Blue"]}
@@ -21,7 +22,6 @@ def answering(*questions, **questionnaire):
         (NA, {"q:a": "na"}, (None, "", "", True)),
         ({"required": False}, {}, (None, "", "", False)),
         ({"kind": "differential"}, {"q:a": "7"}, (7, "", "", False)),
-        ({"kind": "comparison"}, {"q:a": "-2"}, (-2, "", "", False)),
         ({"kind": "single"} | CHOICES | OTHER, {"q:a:other": "Teal"}, (0, "Teal", "", False)),
         ({"kind": "multiple"} | CHOICES, {"q:a": ["3", "1"]}, (None, "", "1 3", False)),
         ({"kind": "slider"}, {"q:a": "0"}, (0, "", "", False)),
@@ -102,3 +102,19 @@ def test_researchers_text_stays_text():
     }
     person = answering(question, title=script, intro=f"{script} [x](javascript:alert(1))")
     assert script not in person.html and 'href="javascript' not in person.html
+
+
+def test_two_lists_are_compared_only_once_seen_and_are_shown_again():
+    question = {"when": "after_task", "questions": [{"key": "lean", "kind": "comparison"}]}
+    study = rated_study(design="side_by_side", questionnaires=[question], tasks_per_condition=2)
+    person = Person(study)
+    person.submit()
+    assert person.current["kind"] == "task"
+    person.ask("query")
+    person.submit()
+    lists = {"old": ["a", "b"], "new": ["c", "a"]}
+    trial = person.participant.trials.last()
+    shown = re.findall(r"<li>(\w)</li>", person.html)
+    assert shown == lists[trial.condition.name] + lists[trial.right_condition.name]
+    person.submit({"q:lean": "-2"})
+    assert list(Answer.objects.values_list("trial", "number")) == [(2, -2)]

@@ -119,7 +119,8 @@ def test_without_judgements_people_go_by_the_words(books, good):
 
 def test_every_kind_of_question_is_answered_and_checks_mostly_pass(db):
     extras = {"allow_other": True, "allow_not_applicable": True, "shuffle_choices": True}
-    plain = [{"key": kind, "kind": kind} | extras | CHOICES for kind in Question.Kind.values] + [
+    kinds = [kind for kind in Question.Kind.values if kind != "comparison"]
+    plain = [{"key": kind, "kind": kind} | extras | CHOICES for kind in kinds] + [
         {"key": "na", "kind": "number", "minimum": 0.1, "maximum": 0.3, "show_if": "slider >= 0"}
     ]
     accepted = {"likert": "blue", "single": "red", "multiple": "green", "ranking": "blue"}

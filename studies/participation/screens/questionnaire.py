@@ -8,9 +8,10 @@ from crispy_forms.utils import render_crispy_form
 
 from studies.design.display import Given, is_shown, keys_in, passes
 from studies.design.itinerary import PagedQuestionnaire, questionnaires_of
-from studies.models import Answer, Question
+from studies.models import Answer, Participant, Question
 from studies.participation.questions import QuestionsForm, Reply, Shown, given_of
 from studies.participation.screens.screen import Screen
+from studies.participation.statements import lists_shown
 from studies.writing import insert_new
 
 Kind = Question.Kind
@@ -32,7 +33,19 @@ class QuestionnaireScreen(Screen):
         page = self.paged.pages[part] if self.paged and part < len(self.paged.pages) else []
         keys = {key for question in page for key in keys_in(question.show_if)}
         earlier = self.earlier_answers(keys) if keys else {}
-        return [question for question in page if is_shown(question.show_if, earlier)]
+        shown = [question for question in page if is_shown(question.show_if, earlier)]
+        return [q for q in shown if q.kind != Kind.COMPARISON or self.can_compare]
+
+    @property
+    def can_compare(self) -> bool:
+        """A preview may jump past the task."""
+        return bool(self.last_pair) or self.place.participant.kind == Participant.Kind.PREVIEW
+
+    @cached_property
+    def last_pair(self) -> list[dict[str, Any]]:
+        """Side by side, the two lists that came last."""
+        lists = lists_shown(self.place.trial) if self.place.step.trial else []
+        return [shown for shown in lists if shown][-2:]
 
     def earlier_answers(self, keys: set[str]) -> dict[str, Given]:
         """The latest answer to each, but never one from another trial or block than this step's."""
@@ -71,7 +84,9 @@ class QuestionnaireScreen(Screen):
         return QuestionsForm(self.data, self.groups)
 
     def context(self) -> dict[str, Any]:
+        compares = any(question.kind == Kind.COMPARISON for question in self.questions)
         return {
+            "pair": self.last_pair if compares else [],
             "form": None if self.data is None else self.form,
             "questions": self.drawn(),
             "questionnaire": self.paged.questionnaire if self.paged else None,
