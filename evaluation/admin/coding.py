@@ -51,6 +51,9 @@ def codebook(request: HttpRequest, study: Study) -> HttpResponse:
     codes = CodebookForms(request.POST or None, instance=study)
     if codes.is_bound and codes.is_valid():
         with writing():
+            # A name may move from one code to another, and must be unique at every step.
+            for pk in (form.instance.pk for form in codes.initial_forms if form.has_changed()):
+                Code.objects.filter(pk=pk).update(name=f"\n{pk}")
             codes.save()
         return redirect(address("codebook", study, context["kind"]))
     answers = open_answers(study, context["kind"])

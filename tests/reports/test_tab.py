@@ -194,3 +194,12 @@ def test_a_net_promoter_score_has_its_usual_interval(db):
         Person(study).submit({"q:likely": answer})
     # n' = 13, p = 5.75 / 13 and q = 2.75 / 13 give 23.08 ± 42.13.
     assert "Wald interval from −19.1 to 65.2." in Report(analysed(study, kind="pilot")).text
+
+
+def test_codes_can_swap_names_or_take_that_of_a_deleted_one(client, study, users):
+    a, b, c = (study.codes.create(name=name) for name in "abc")
+    form = {"codes-TOTAL_FORMS": 3, "codes-INITIAL_FORMS": 3, "codes-2-DELETE": "on"}
+    for place, (code, name) in enumerate([(a, "b"), (b, "c"), (c, "c")]):
+        form |= {f"codes-{place}-id": code.pk, f"codes-{place}-name": name}
+    assert client.post(url("codebook", study), form).status_code == 302
+    assert dict(study.codes.values_list("pk", "name")) == {a.pk: "b", b.pk: "c"}

@@ -37,6 +37,7 @@ def qualitative(source: Source) -> Iterator[Block]:
         yield _all_of(source, own, "answers.csv")
     others = {
         _("Reasons for the final preference"): (data.preferences, "reason", "preferences.csv"),
+        _("Reasons for marks"): (data.items, "mark_reason", "items.csv"),
         _("Written during the tasks"): (data.trials, "written", "trials.csv"),
     }
     for title, (table, column, file) in others.items():
