@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from evaluation.admin.design import orders_of
+from evaluation.models import Judging
 from evaluation.study_design import change_state, problems_of, unfinished_builds
 from studies.admin.access import owns
 from studies.admin.recruit import link_to, site_address
@@ -22,6 +23,7 @@ from studies.design.removal import delete_study, erase_pilot, people_in
 from studies.errors import InputError
 from studies.models import Participant, Study
 from studies.models.participant import HOLDS_A_SLOT
+from studies.writing import writing
 
 Kind = Participant.Kind
 
@@ -91,7 +93,10 @@ def state(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 @workspace_view("overview", edit=True)
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
-    new = clone(study, request.user)
+    with writing():
+        new = clone(study, request.user)
+        for judging in Judging.objects.filter(study=study):
+            Judging.objects.create(study=new, depth=judging.depth, runs=judging.runs)
     messages.success(request, _("This is the copy: a draft with no participants."))
     return redirect(new)
 

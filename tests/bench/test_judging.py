@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as Upload
+from django.urls import reverse
 
 from evaluation.bench.assessments import Assessments
 from evaluation.models import Judging
@@ -118,3 +119,9 @@ def test_who_may_do_what(team, books, judging):
     assert [">Pool<" in client.get(TASKS).text for client in team.values()] == [True] * 3 + [False]
     form = team["outsider"].get(f"{TASKS}add/").text
     assert "secret-name" not in form and "books" not in form
+
+
+def test_a_clone_of_its_study_is_a_judging_task_too(team, judging):
+    team["owner"].post(reverse("workspace:clone", args=[judging.study.pk]))
+    copy = Judging.objects.exclude(pk=judging.pk).get()
+    assert (copy.study.state, copy.depth, copy.runs) == ("draft", 3, judging.runs)
