@@ -19,7 +19,7 @@ from studies.errors import InputError
 from studies.formats.csv_cells import inert_row
 
 DIFFERENCES = ["measure", "a", "b", "estimate", "ci_low", "ci_high", "p", "p_holm", "better"]
-DIFFERENCES += ["wins", "ties", "losses"]
+DIFFERENCES += ["wins", "ties", "losses", "value_a", "value_b"]
 
 
 @dataclass(frozen=True)

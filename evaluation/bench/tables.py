@@ -22,13 +22,22 @@ def letters_of(runs: Iterable[str]) -> dict[str, str]:
 
 
 def places_of(report: Report, name: str) -> int:
-    if report.measures[name].range[1] == 1:
+    if report.measures[name].range[1] == 1 or report.measures[name].family == "rating":
         return 3
     return places_for(*(mean.value for row in report.table.values() if (mean := row[name].mean)))
 
 
 def name_of_test(report: Report) -> str:
     return _("paired t test") if report.test == "t" else _("randomisation test")
+
+
+def _narrowed(report: Report, names: Sequence[str]) -> Iterator[str]:
+    narrowed = {d.measure for d in report.differences if d.narrowed}
+    if shown := [name for name in names if name in narrowed]:
+        yield _(
+            "%s: the systems cover different queries or ratings, so their own values are not "
+            "comparable. Each pair is compared on what both cover."
+        ) % ", ".join(shown)
 
 
 def score_tables(report: Report, collection: str) -> Iterator[Table]:
@@ -52,6 +61,7 @@ def score_tables(report: Report, collection: str) -> Iterator[Table]:
             note += " " + _("Lower is better: %s.") % ", ".join(lower)
         if whole := [name for name in shown if report.measures[name].level == "run"]:
             note += " " + _("These describe a whole run, and have no test: %s.") % ", ".join(whole)
+        note = " ".join([note, *_narrowed(report, shown)])
         rows = [[f"({letters[run]}) {run}", *(cell(run, n) for n in shown)] for run in letters]
         caption = f"{collection}: {', '.join(shown)}"
         yield Table(caption, [_("System"), *shown], rows, note)
@@ -65,11 +75,13 @@ def difference_tables(report: Report, collection: str) -> Iterator[Table]:
         for d in (d for d in report.differences if d.measure == name):
             gaps = [(query, gap) for query, gap in d.per_query.items() if abs(gap) > TIE]
             ends = (gaps[0] if d.wins else None, gaps[-1] if d.losses else None)
+            # Enough decimals that neither a limit nor the difference is rounded to 0.
+            shown = max(places, *(places_for(v) - 2 for v in (d.estimate, d.ci_low, d.ci_high)))
             rows.append(
                 [
-                    *(d.b, d.a, interval(d.estimate, d.ci_low, d.ci_high, places)),
+                    *(d.b, d.a, interval(d.estimate, d.ci_low, d.ci_high, shown)),
                     *(p_value(d.p), p_value(d.p_holm), d.wins, d.ties, d.losses),
-                    *(f"{e[0]} ({number(e[1], places, signed=True)})" if e else NONE for e in ends),
+                    *(f"{e[0]} ({number(e[1], shown, signed=True)})" if e else NONE for e in ends),
                 ]
             )
             if d.withheld:
@@ -77,7 +89,9 @@ def difference_tables(report: Report, collection: str) -> Iterator[Table]:
         note = _("Wins and losses count queries. The greatest of each names its query.")
         caption = _("%(collection)s: differences in %(measure)s")
         caption %= {"collection": collection, "measure": name}
-        yield Table(caption, head, rows, " ".join([note, *reasons]), text=(0, 1))
+        yield Table(
+            caption, head, rows, " ".join([note, *_narrowed(report, [name]), *reasons]), text=(0, 1)
+        )
 
 
 def unjudged_table(report: Report, collection: str) -> Table:

@@ -16,7 +16,8 @@ class Notice(UserWarning):
 
 MISSING_QUERIES = _(
     "%(run)s lacks %(count)s of the %(total)s judged queries (%(examples)s). "
-    "They count as empty lists, and so score 0."
+    "They count as empty lists, which score 0 on AP, nDCG and their like, but not on every "
+    "measure: see the values for each query. Rating errors leave them out."
 )
 UNJUDGED_QUERIES = _(
     "%(run)s: %(count)s of its %(total)s queries have no judgements (%(examples)s), "

@@ -1,7 +1,7 @@
 """The content of the offline report, as plain data. A number that cannot be given is None."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -20,7 +20,7 @@ from evaluation.stats.inference import holm, one_sample
 from evaluation.stats.messages import Message
 from evaluation.stats.offline import MIN_TOPICS, compare_runs, kendall_tau
 from evaluation.stats.permutation import TIE
-from evaluation.stats.results import Interval
+from evaluation.stats.results import Interval, defined
 from studies.errors import InputError
 
 Test = Literal["t", "randomisation"]
@@ -37,11 +37,14 @@ class Cell:
 
 @dataclass(frozen=True)
 class Difference:
-    """b − a over the queries where both are defined. Wins and losses are b's."""
+    """b − a on what both runs cover: see `Evaluation.paired`. Wins and losses are b's."""
 
     measure: str
     a: str
     b: str
+    value_a: float | None
+    value_b: float | None
+    narrowed: bool  # whether those differ from the runs' values in the table
     estimate: float | None
     ci_low: float | None
     ci_high: float | None
@@ -172,11 +175,14 @@ def _agreement(merits: pd.DataFrame) -> list[Agreement]:
 def _mean(score: Score, measure: Measure) -> Interval | None:
     if np.isnan(score.overall):
         return None
-    if score.sample is None or np.isfinite(score.sample).sum() < MIN_TOPICS:
+    sample = score.sample
+    if sample is None or np.isfinite(sample).sum() < MIN_TOPICS:
         return Interval(score.overall)
-    test = one_sample(score.sample[~np.isnan(score.sample)])
+    test = one_sample(sample[~np.isnan(sample)])
     limits = (limit for limit in (test.ci_low, test.ci_high) if limit is not None)
-    return Interval(score.overall, *(float(np.clip(limit, *measure.range)) for limit in limits))
+    # NMAE and NRMSE leave their range if the predictions leave the scale.
+    bounds = measure.range if np.clip(score.overall, *measure.range) == score.overall else (0, None)
+    return Interval(score.overall, *(float(np.clip(limit, *bounds)) for limit in limits))
 
 
 def _beaten(run: str, name: str, differences: list[Difference]) -> tuple[str, ...]:
@@ -191,44 +197,48 @@ def _differences(
     if measure.level != "query" or not measure.better:
         return []
     runs = list(result.scores)
-    samples = pd.DataFrame({run: result.scores[run][name].sample for run in runs})
-    values = pd.DataFrame({run: result.scores[run][name].per_query for run in runs}, result.queries)
     pairs = (
         [(baseline, run) for run in runs if run != baseline] if baseline else combinations(runs, 2)
     )
-    # Pair by pair, because a query that is undefined for one run must not score 0, nor be lost
-    # to the other pairs.
-    contrasts = [compare_runs(samples[[a, b]].dropna(), randomise=test != "t")[0] for a, b in pairs]
-    ps = [c.test.p if test == "t" else c.p_randomisation for c in contrasts]
+    found = [_difference(result, name, a, b, test) for a, b in pairs]
     differences = []
-    for contrast, p, p_holm in zip(contrasts, ps, holm(ps), strict=True):
-        a, b, paired = contrast.a, contrast.b, contrast.test
-        gaps = (values[b] - values[a]).dropna()
-        gains = (gaps * _sign(measure)).sort_values(ascending=False, kind="stable")
+    for d, p_holm in zip(found, holm([d.p for d in found]), strict=True):
         better = None
-        if p_holm is not None and p_holm < ALPHA and paired.estimate:
-            better = b if paired.estimate * _sign(measure) > 0 else a
-        differences.append(
-            Difference(
-                measure=name,
-                a=a,
-                b=b,
-                estimate=paired.estimate,
-                ci_low=paired.ci_low,
-                ci_high=paired.ci_high,
-                p=p,
-                p_holm=p_holm,
-                withheld=paired.withheld,
-                better=better,
-                wins=int((gains > TIE).sum()),
-                ties=int((gains.abs() <= TIE).sum()),
-                losses=int((gains < -TIE).sum()),
-                per_query=dict(
-                    zip(gains.index.tolist(), (gains * _sign(measure)).tolist(), strict=True)
-                ),
-            )
-        )
+        if p_holm is not None and p_holm < ALPHA and d.estimate:
+            better = d.b if d.estimate * _sign(measure) > 0 else d.a
+        differences.append(replace(d, p_holm=p_holm, better=better))
     return differences
+
+
+def _difference(result: Evaluation, name: str, a: str, b: str, test: Test) -> Difference:
+    """Pair by pair, so that what one run lacks neither scores 0 nor is lost to other pairs."""
+    scores = dict(zip((a, b), result.paired(name, a, b), strict=True))
+    samples = pd.DataFrame({run: score.sample for run, score in scores.items()})
+    values = pd.DataFrame({run: score.per_query for run, score in scores.items()}, result.queries)
+    (contrast,) = compare_runs(samples.dropna(), randomise=test != "t")
+    sign = _sign(result.measures[name])
+    gains = ((values[b] - values[a]).dropna() * sign).sort_values(ascending=False, kind="stable")
+    shared = [score.overall for score in scores.values()]
+    whole = [result.scores[run][name].overall for run in scores]
+    return Difference(
+        measure=name,
+        a=a,
+        b=b,
+        value_a=defined(shared[0]),
+        value_b=defined(shared[1]),
+        narrowed=not np.allclose(shared, whole, rtol=0, atol=TIE, equal_nan=True),
+        estimate=contrast.test.estimate,
+        ci_low=contrast.test.ci_low,
+        ci_high=contrast.test.ci_high,
+        p=contrast.test.p if test == "t" else contrast.p_randomisation,
+        p_holm=None,
+        withheld=contrast.test.withheld,
+        better=None,
+        wins=int((gains > TIE).sum()),
+        ties=int((gains.abs() <= TIE).sum()),
+        losses=int((gains < -TIE).sum()),
+        per_query=dict(zip(gains.index.tolist(), (gains * sign).tolist(), strict=True)),
+    )
 
 
 def _unjudged(judged: JudgedLists) -> dict[int, float]:

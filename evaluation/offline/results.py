@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evaluation.measures.averaging import Floats, Micro, divide
-from evaluation.measures.judged_lists import JudgedLists
+from evaluation.measures.judged_lists import Integers, JudgedLists
+from evaluation.measures.rating import Predictions
 from evaluation.measures.registry import Measure
 from evaluation.offline.notices import Notice
 from evaluation.offline.splits import Leakage
@@ -23,16 +25,27 @@ class Score:
 
     overall: float
     per_query: Floats | None = None
-    # What intervals and tests use. It differs from `per_query` only for a micro average.
-    sample: Floats | None = None
+    micro: Micro | None = None
 
     @classmethod
     def of(cls, result: Floats | Micro) -> Self:
         if isinstance(result, Micro):
-            return cls(result.overall, result.per_query, result.linearised)
+            return cls(result.overall, result.per_query, result)
         if not np.ndim(result):
             return cls(float(result))
-        return cls(float(divide(np.nansum(result), (~np.isnan(result)).sum())), result, result)
+        return cls(float(divide(np.nansum(result), (~np.isnan(result)).sum())), result)
+
+    @property
+    def sample(self) -> Floats | None:
+        """What intervals and tests use. For a micro average, no subset of it means anything."""
+        return self.micro.linearised if self.micro else self.per_query
+
+    def within(self, queries: NDArray[np.bool_]) -> Self:
+        """The score if every other query were undefined."""
+        if self.micro:
+            top, bottom = self.micro.numerator * queries, self.micro.denominator * queries
+            return self.of(Micro(top, bottom, self.micro.power))
+        return self.of(np.where(queries, np.asarray(self.per_query), np.nan))
 
 
 class Row(NamedTuple):
@@ -49,6 +62,8 @@ class Evaluation:
     measures: dict[str, Measure]  # by the name that was asked for
     scores: dict[str, dict[str, Score]]  # by run, then by measure
     judged: dict[str, JudgedLists]  # by run
+    predicted: dict[str, Floats]  # by run: its score for each of its judged results
+    scale: tuple[float, float] | None
     notices: list[Notice]
     leakage: Leakage | None  # None without training data
 
@@ -62,6 +77,24 @@ class Evaluation:
             run: {name: score.overall for name, score in scores.items()}
             for run, scores in self.scores.items()
         }
+
+    def paired(self, name: str, a: str, b: str) -> list[Score]:
+        """Two runs' scores on what both cover: queries or, for a rating error, rated pairs."""
+        measure = self.measures[name]
+        if measure.family == "rating":
+            pairs = self.judged[a].judgement, self.judged[b].judgement
+            _, of_a, of_b = np.intersect1d(*pairs, assume_unique=True, return_indices=True)
+            return [self._error(measure, a, of_a), self._error(measure, b, of_b)]
+        scores = [self.scores[run][name] for run in (a, b)]
+        shared = ~np.isnan(np.array([score.per_query for score in scores])).any(axis=0)
+        return [score.within(shared) for score in scores]
+
+    def _error(self, measure: Measure, run: str, results: Integers) -> Score:
+        judged = self.judged[run]
+        user, actual = judged.query[results], judged.grade[results]
+        predictions = Predictions(len(judged), user, self.predicted[run][results], actual)
+        scale = [self.scale] if "scale" in measure.needs else []
+        return Score.of(measure.function(predictions, *scale))
 
     def rows(self, per_query: bool = False) -> Iterator[Row]:
         """The long table. The query `all` is the value for the whole run."""

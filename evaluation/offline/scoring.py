@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from evaluation.measures.discovery import Features
-from evaluation.measures.judged_lists import JudgedLists
 from evaluation.offline import notices
 from evaluation.offline.catalogue import Catalogue, load_catalogue
 from evaluation.offline.inputs import History, Inputs, Shared, view
-from evaluation.offline.matching import check_overlap, match
+from evaluation.offline.matching import Match, check_overlap, match
 from evaluation.offline.names import Request, has_threshold, parse_measure
 from evaluation.offline.notices import Notice
 from evaluation.offline.results import Evaluation, Score
@@ -74,11 +73,12 @@ def evaluate(
     found = _check_thresholds(truth, requests.values(), relevant_from)
     leakage = None if training is None else history.leakage(truth, judgements, encoding)
     found += leakage.notices if leakage else []
-    scores, judged = {}, {}
+    scores, matches = {}, {}
     for name, source in sources.items():
-        scores[name], judged[name] = _score_run(
+        scores[name], matches[name] = _score_run(
             name, source, encoding, shared, requests.values(), relevant_from, found
         )
+    judged = {name: matched.judged for name, matched in matches.items()}
     for text, request in requests.items():
         if "compared" in request.inputs:
             views = {name: view(lists, request) for name, lists in judged.items()}
@@ -89,6 +89,8 @@ def evaluate(
         {text: request.measure for text, request in requests.items()},
         {name: {text: scores[name][text] for text in requests} for name in scores},
         judged,
+        {name: matched.scores for name, matched in matches.items()},
+        scale,
         found + _undefined(scores, requests),
         leakage,
     )
@@ -105,7 +107,7 @@ def _score_run(
     requests: Collection[Request],
     relevant_from: float,
     found: list[Notice],
-) -> tuple[dict[str, Score], JudgedLists]:
+) -> tuple[dict[str, Score], Match]:
     """Only the judged results outlive this call, so memory holds one run at a time."""
     run = replace(read_run(source, name=name, encoding=encoding), name=name)
     matched = match(run, shared.judgements, relevant_from)
@@ -122,7 +124,7 @@ def _score_run(
             inputs = views.setdefault((request.cutoff, request.relevant_from), inputs)
             arguments = (getattr(inputs, wanted) for wanted in request.inputs)
             scores[request.text] = Score.of(request.measure.function(*arguments, **request.options))
-    return scores, matched.judged
+    return scores, matched
 
 
 def _named(runs: "Source | Sequence[Source] | Mapping[str, Source]") -> dict[str, Source]:
@@ -222,6 +224,6 @@ def _undefined(scores: dict[str, dict[str, Score]], requests: dict[str, Request]
         for text, score in by_measure.items()
         # A micro average pools all pairs, so it leaves no query out.
         if score.per_query is not None
-        and score.sample is score.per_query
+        and score.micro is None
         and (count := int(np.isnan(score.per_query).sum()))
     ]

@@ -41,6 +41,8 @@ def compare_runs(
     if not pairs:
         return ()
     differences = np.column_stack([scores[b] - scores[a] for a, b in pairs]).astype(float)
+    # A test is blind to scale, so it would find rounding error significant one time in twenty.
+    differences[np.abs(differences) <= TIE] = 0
     tests = [_paired(column) for column in differences.T]
     adjusted = holm([test.p for test in tests])
     checks = _randomisation(differences, seed) if randomise else [None] * len(pairs)
