@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from evaluation.measures.averaging import Micro
 from evaluation.measures.registry import Measure
 from evaluation.online.plan import Plan
 from evaluation.stats.inference import holm
+from evaluation.stats.messages import Message
 from evaluation.stats.online import (
+    MIN_VISITORS,
     Arm,
     Sequential,
     compare_arms,
@@ -86,6 +88,7 @@ def _arms(closed: pd.DataFrame, plan: Plan, measure: Measure) -> list[Arm]:
 def _family(closed: pd.DataFrame, plan: Plan, measures: list[Measure]) -> list[Row]:
     names, weights = list(plan.weights), list(plan.weights.values())
     size = len(measures) * (len(names) - 1)
+    visitors = np.bincount(closed["arm"].astype(int), minlength=len(names))
     rows = []
     for measure in measures:
         arms = _arms(closed, plan, measure)
@@ -98,6 +101,7 @@ def _family(closed: pd.DataFrame, plan: Plan, measures: list[Measure]) -> list[R
             share *= plan.survey_share if measure.needs else 1
             planned = math.ceil(plan.planned_visitors * share)
             result = compare_arms(a, b, planned, size).sequential
+            result = _reworded(result, measure, int(visitors[[0, position]].min()))
             row = _row(measure, _role(measure, plan), names[0], names[position], result)
             row |= {"value_a": a.value, "value_b": b.value, "n_a": a.n, "n_b": b.n}
             if result.p is not None:
@@ -111,6 +115,18 @@ def _family(closed: pd.DataFrame, plan: Plan, measures: list[Measure]) -> list[R
     for row, adjusted in zip(rows, holm([row.get("p") for row in rows]), strict=True):
         row["p_holm"] = adjusted
     return rows
+
+
+def _reworded(result: Sequential, measure: Measure, visitors: int) -> Sequential:
+    """Say what is lacking, where it is not visitors. `visitors` are those of the smaller arm."""
+    reason = result.withheld
+    if not reason or reason.code != "too_few_visitors":
+        return result
+    if measure.needs:
+        return replace(result, withheld=Message("too_few_answers", reason.values))
+    if visitors >= MIN_VISITORS:
+        return replace(result, withheld=Message("not_reported"))
+    return replace(result, withheld=Message(reason.code, {**reason.values, "n": visitors}))
 
 
 def _preference(closed: pd.DataFrame, plan: Plan, measure: Measure) -> Row:

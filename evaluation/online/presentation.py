@@ -66,6 +66,8 @@ def _shown(row: dict[str, Any], measure: Measure) -> dict[str, Any]:
         None if row.get(key) is None else row[key] * (100 if share else 1) for key in keys
     )
     places = places_for(a, b) if low is None else places_for(low, high)
+    # The verdict turns on which side of 0 a limit lies, so none is rounded to 0.
+    places = max(places, places_for(low) - 2, places_for(high) - 2)
 
     shown = row | {
         "label": _(measure.label) + (" (%)" if share else ""),

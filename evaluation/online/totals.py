@@ -1,5 +1,7 @@
 """From the events of some visitors to one row of totals for each who was exposed."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -24,6 +26,7 @@ REFORMULATION_SECONDS = 120
 SAME_QUERY_SECONDS = 1_800
 ACTS = ["add_to_cart", "watch", "purchase"]
 LIST = ["visitor", "query"]
+RESULT = ["items", "unnamed_rank"]
 
 
 def visitor_totals(events: pd.DataFrame, plan: Plan) -> pd.DataFrame:
@@ -31,25 +34,26 @@ def visitor_totals(events: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     running = np.zeros(len(events), bool)
     for start, end in plan.periods:
         running |= events["at"].between(start, end).to_numpy()
-    events = events[running].sort_values(["visitor", "at"], kind="stable")
-    exposures = events[events["arm"].notna()].groupby("visitor")
+    events = events[running].sort_values(["visitor", "at"], kind="stable", ignore_index=True)
+    exposures = events.loc[events["arm"].notna(), ["visitor", "at", "arm"]].groupby("visitor")
     visitors = exposures.agg(exposed_at=("at", "first"), arm=("arm", "first"))
     visitors["switched"] = exposures["arm"].nunique() > 1
 
     since = events["at"] - events["visitor"].map(visitors["exposed_at"])
     # What is tied to a list stands or falls with that list, even if its clock runs behind.
     follows_list = events["kind"].isin([Kind.SEEN, Kind.CLICK]) & (events["query"] != 0)
-    earlier_lists = events.loc[(events["kind"] == Kind.QUERY) & (since < 0), LIST]
-    events = events[(since < plan.window_seconds) & ((since >= 0) | follows_list)]
-    of_kind = {kind: events[events["kind"] == kind] for kind in Kind}
+    earlier_lists = events[(events["kind"] == Kind.QUERY) & (since < 0)]
+    observed = (since < plan.window_seconds) & ((since >= 0) | follows_list)
+    kinds = np.where(observed, events["kind"], -1)
+    of_kind = {kind: events.take(np.flatnonzero(kinds == kind)) for kind in Kind}
 
-    lists = _lists(of_kind[Kind.QUERY])
-    clicks = _on_lists(of_kind[Kind.CLICK], lists)
+    lists = _lists(of_kind[Kind.QUERY], earlier_lists)
+    clicks = _on_lists(of_kind[Kind.CLICK], lists[[*LIST, "search", "listed", "owners"]])
     actions = of_kind[Kind.ACTION]
     acts = actions[actions["text"].isin([*ACTS, *plan.conversions])]
     conversions = actions[actions["text"].isin(plan.conversions)].groupby("visitor")["value"]
     dwells = of_kind[Kind.DWELL].dropna(subset="value")
-    reported = pd.concat([lists[LIST], earlier_lists]).drop_duplicates()
+    reported = pd.concat([lists[LIST], earlier_lists[LIST]]).drop_duplicates()
     matched = of_kind[Kind.CLICK][LIST].merge(reported, how="left", indicator=True)
     sums = {
         **_query_sums(lists, clicks, acts[LIST].merge(lists[[*LIST, "search"]])["search"]),
@@ -59,7 +63,7 @@ def visitor_totals(events: pd.DataFrame, plan: Plan) -> pd.DataFrame:
         "conversions": conversions.size(),
         "conversion_value": conversions.sum(),
         "dwell_seconds": dwells.groupby("visitor")["value"].sum() / 1000,
-        "dwells": dwells.drop_duplicates([*LIST, "items"]).groupby("visitor").size(),
+        "dwells": _identified(dwells).drop_duplicates([*LIST, *RESULT]).groupby("visitor").size(),
         "stray_clicks": matched[matched["_merge"] == "left_only"].groupby("visitor").size(),
     }
     answers = of_kind[Kind.ANSWER]
@@ -76,11 +80,15 @@ def visitor_totals(events: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     )
 
 
-def _lists(queries: pd.DataFrame) -> pd.DataFrame:
+def _lists(queries: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
     """One row for each query id. `search` numbers the queries, which may have several lists."""
-    # A server and a page may each report part of one list. The teams go with their own results.
+    # A server and a page may each report part of one list, and the server's part may precede the
+    # exposure: it then fills gaps, but makes no list by itself.
+    parts = pd.concat([queries, earlier.assign(at=np.nan)])
     lists = (
-        queries.sort_values("teams", key=pd.isna, kind="stable")
+        parts.assign(text=parts["text"].where(parts["text"] != ""))
+        # The teams go with their own results.
+        .sort_values("teams", key=pd.isna, kind="stable")
         .groupby(LIST, as_index=False)
         .agg(
             at=("at", "min"),
@@ -89,37 +97,49 @@ def _lists(queries: pd.DataFrame) -> pd.DataFrame:
             words=("text", "first"),
             value=("value", "first"),
         )
+        .dropna(subset="at")
         .sort_values(["visitor", "at"], kind="stable", ignore_index=True)
     )
-    before = lists.shift()
-    typed = lists["words"] != ""
-    follows = (lists["visitor"] == before["visitor"]) & typed
-    gap, same = lists["at"] - before["at"], lists["words"] == before["words"]
-    lists["search"] = (~(follows & same & (gap <= SAME_QUERY_SECONDS))).cumsum()
-    lists["typed"] = typed
-    typed_lists = lists[typed]
-    following = typed_lists.shift(-1)
-    lists["reformulated"] = (
-        (following["visitor"] == typed_lists["visitor"])
-        & (following["words"] != typed_lists["words"])
-        & (following["at"] - typed_lists["at"] <= REFORMULATION_SECONDS)
-    ).reindex(lists.index, fill_value=False)
+    lists["typed"] = lists["words"].notna()
+    # A list with no words, such as a carousel, neither ends a query nor reformulates it.
+    typed = lists.loc[lists["typed"], ["visitor", "at", "words"]]
+    before = typed.shift()
+    gap = (typed["at"] - before["at"]).where(typed["visitor"] == before["visitor"])
+    same = typed["words"] == before["words"]
+    own = lists.index.to_series()
+    starts = own[typed.index].mask(same & (gap <= SAME_QUERY_SECONDS)).ffill()
+    lists["search"] = starts.reindex(lists.index).fillna(own).astype("int64")
+    reformulated = (~same & (gap <= REFORMULATION_SECONDS)).shift(-1, fill_value=False)
+    lists["reformulated"] = reformulated.reindex(lists.index, fill_value=False)
     return lists
 
 
+def _identified(events: pd.DataFrame) -> pd.DataFrame:
+    """A result with no id is known by its rank."""
+    unnamed_rank = events["rank"].where(events["items"].isna(), 0)
+    return events[[*LIST, "items", "rank"]].assign(unnamed_rank=unnamed_rank)
+
+
 def _on_lists(events: pd.DataFrame, lists: pd.DataFrame) -> pd.DataFrame:
-    """In time order. A result with no id is known by its rank."""
-    joined = events[[*LIST, "items", "rank"]].merge(lists, on=LIST)
-    joined["unnamed_rank"] = joined["rank"].where(joined["items"].isna(), 0)
-    return joined
+    """In time order."""
+    return _identified(events).merge(lists, on=LIST)
 
 
-def _places(clicks: pd.DataFrame) -> pd.Series:
-    """Where each clicked result stands in its list, from 1; NaN if it is not there."""
-    pairs = zip(clicks["items"].tolist(), clicks["listed"].fillna("").tolist(), strict=True)
-    found = ((item, listed.split("\n")) for item, listed in pairs)
-    places = [items.index(item) + 1 if item in items else np.nan for item, items in found]
-    return pd.Series(places, clicks.index, float)
+def _places(items: pd.Series, shown: Iterable[list[str]]) -> pd.Series:
+    """Where each item stands among the results shown with it, from 1; NaN if it is not there."""
+    pairs = zip(items.tolist(), shown, strict=True)
+    places = [results.index(item) + 1 if item in results else np.nan for item, results in pairs]
+    return pd.Series(places, items.index, float)
+
+
+def _ranks_across_pages(items: pd.Series, lists: pd.DataFrame) -> pd.Series:
+    """For items indexed by `search`. A further page's results follow those shown before it."""
+    pages = lists[lists["search"].isin(items.index) & (lists["listed"].fillna("") != "")]
+    joined: dict[int, list[str]] = {search: [] for search in items.index.tolist()}
+    for search, listed in zip(pages["search"].tolist(), pages["listed"].tolist(), strict=True):
+        joined[search].append(listed)
+    shown = (list(dict.fromkeys("\n".join(listed).split("\n"))) for listed in joined.values())
+    return _places(items, shown)
 
 
 def _query_sums(
@@ -132,7 +152,9 @@ def _query_sums(
         reformulated=("reformulated", "max"),
     )
     first = clicks.drop_duplicates("search").set_index("search")
-    rank = first["rank"].fillna(_places(first[first["rank"].isna()]))
+    rank = first["rank"].fillna(
+        _ranks_across_pages(first.loc[first["rank"].isna(), "items"], lists)
+    )
     clicked = queries.index.isin(first.index)
     reciprocal = (1 / rank).reindex(queries.index, fill_value=0)
     counts = pd.DataFrame(
@@ -153,7 +175,7 @@ def _query_sums(
 
 def _result_sums(seen: pd.DataFrame, clicks: pd.DataFrame) -> dict[str, pd.Series]:
     """Only for visitors whose views are reported: for the rest every result seen is a click."""
-    result = ["visitor", "search", "items", "unnamed_rank"]
+    result = ["visitor", "search", *RESULT]
     clicked = clicks.loc[clicks["visitor"].isin(seen["visitor"]), result].drop_duplicates()
     either = pd.concat([seen[result], clicked]).drop_duplicates()
     return {
@@ -165,7 +187,8 @@ def _result_sums(seen: pd.DataFrame, clicks: pd.DataFrame) -> dict[str, pd.Serie
 def _lead_of_b(clicks: pd.DataFrame) -> pd.Series:
     """B's wins less A's, for each visitor who clicked a result that a team owns."""
     clicks = clicks[clicks["owners"].notna()]
-    places = _places(clicks).where(clicks["items"].notna(), clicks["rank"])
+    shown = (listed.split("\n") for listed in clicks["listed"].tolist())
+    places = _places(clicks["items"], shown).where(clicks["items"].notna(), clicks["rank"])
     clicks = clicks.assign(place=places).dropna(subset="place").drop_duplicates([*LIST, "place"])
     pairs = zip(clicks["owners"].tolist(), clicks["place"].astype(int).tolist(), strict=True)
     credit = [{"a": -1, "b": 1}.get(owners[place - 1 : place], np.nan) for owners, place in pairs]

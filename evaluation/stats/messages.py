@@ -73,6 +73,12 @@ TEMPLATES = {
         "Too early: nearly all visitors have the same value. "
         "Each arm needs %(minimum)s who differ from it."
     ),
+    "too_few_answers": gettext_noop(
+        "Too early: results need %(minimum)s answers in each arm, and the smallest has %(n)s."
+    ),
+    "not_reported": gettext_noop(
+        "No result: in one arm or both, the site has reported nothing that this measure needs."
+    ),
     "too_few_voters": gettext_noop(
         "Too early: results need %(minimum)s visitors with a click, and there are %(n)s."
     ),
