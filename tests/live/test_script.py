@@ -66,6 +66,24 @@ def test_calls_and_attributes_are_recorded_in_seeklabs_time(page, sent):
     assert all(entry.client == "ann" and abs(entry.at - time.time()) < 120 for entry in sent)
 
 
+def test_a_click_belongs_to_the_list_that_holds_its_item(page, sent):
+    page.goto(SITE)
+    page.evaluate("""() => new Promise((done) => {
+      seeklab.push(["consent", true]);
+      seeklab.push(["arm", () => {
+        seeklab.push(["list", { query: "mint", items: [7, 8], queryId: "search" }]);
+        seeklab.push(["list", { items: [9], queryId: "carousel" }]);
+        for (const item of [8, 9]) seeklab.push(["click", { item }]);
+        done();
+      }]);
+    })""")
+    page.wait_for_function("() => !Object.keys(localStorage).some(k => k.includes('outbox'))")
+    assert {e.items: e.query for e in sent if e.kind == Kind.CLICK} == {
+        "8": "search",
+        "9": "carousel",
+    }
+
+
 def test_the_survey_is_announced_and_gives_the_focus_back(page, sent):
     page.route(SITE + "/", lambda route: route.fulfill(body=SHOP, content_type="text/html"))
     page.goto(SITE)

@@ -32,7 +32,7 @@ function announce(name) {
 }
 
 async function begin() {
-  const mine = (session = { client: visitorId(), early: [], ended: new AbortController() });
+  const mine = (session = { client: visitorId(), early: [], listOf: new Map(), ended: new AbortController() });
   const preview = new URLSearchParams(location.search).get("seeklab-preview");
   if (preview) return announce(preview);
   if (!mine.client) return;
@@ -76,7 +76,8 @@ function event(name, { queryId, item, rank } = {}, attributes = {}, options = {}
   // A conversion is often reported as its page loads, before the assignment is back.
   if (session?.early) return session.early.push(() => event(name, { queryId, item, rank }, attributes));
   const place = { object: { object_id: item }, position: { ordinal: rank } };
-  const fields = { action_name: name, query_id: queryId ?? session?.queryId };
+  queryId ??= session?.listOf.get(String(item)) ?? session?.queryId;
+  const fields = { action_name: name, query_id: queryId };
   send({ ...fields, event_attributes: { ...place, ...attributes } }, options);
 }
 
@@ -95,6 +96,7 @@ const commands = {
   list({ query = "", queryId = randomId(), items, responseMs, arm: served = session?.arm }) {
     if (!session?.enrolled) return;
     session.queryId = queryId;
+    for (const item of items ?? []) session.listOf.set(String(item), queryId);
     send({
       query_id: queryId,
       user_query: query,
