@@ -1,11 +1,12 @@
 """Which of the lists that were served reached the participant. Needs no Django."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 # Trial, number, page, sequence, and when it was ready.
 ListRow = tuple[int, float, int, int, float]
 # Trial, the number of the list that it is about, page, sequence, kind and time.
-EventRow = tuple[int, float | None, int, int, str, float]
+EventRow = tuple[Any, float | None, int, int, str, float]
 # Of the other kinds, one event about each list tells as much as all of them.
 ONWARD = ("painted", "submit")
 
