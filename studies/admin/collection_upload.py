@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,6 +16,7 @@ from studies.collections.uploads import discard_uploads, local_files, store_uplo
 from studies.errors import InputError
 from studies.formats.column_mapping import ColumnMapping
 from studies.formats.documents import Preview, preview
+from studies.formats.notices import collected_notices
 from studies.models import Collection
 
 ENCODINGS = {
@@ -185,6 +186,9 @@ def check_upload(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("admin:studies_collection_change", collection.pk)
     except InputError as error:
         return _page(request, "check", title=context["title"], problem=str(error))
+    for notice in context["notices"]:
+        # The admin gives a message a capital, which would change the name of the file.
+        messages.warning(request, _("Check this: %s") % notice)
     return _page(request, "check", form=form, **context)
 
 
@@ -204,7 +208,7 @@ def _look_at(upload: dict[str, Any], collection: Collection) -> dict[str, Any]:
     """Interactions are left to the job, since they may be long."""
     encoding = upload["encoding"] or None
     files = {role: name for role, name in upload["files"].items() if role != "interactions"}
-    with local_files(files) as paths:
+    with local_files(files) as paths, collected_notices() as notices:
         start = preview(paths["documents"], encoding=encoding) if "documents" in paths else None
         existing, disagreement = collection if upload["pk"] else None, ""
         try:
@@ -216,6 +220,7 @@ def _look_at(upload: dict[str, Any], collection: Collection) -> dict[str, Any]:
         "extras": extras,
         "disagreement": disagreement,
         "files": upload["files"],
+        "notices": notices,
     }
 
 

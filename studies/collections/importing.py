@@ -1,6 +1,6 @@
 """Importing files into a collection. It becomes ready only when everything is in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from studies.collections.uploads import discard_uploads, local_files, store_path
 from studies.errors import InputError
 from studies.formats.column_mapping import ColumnMapping
 from studies.formats.documents import Document, preview, read_documents
+from studies.formats.notices import collected_notices
 from studies.jobs.queue import UNFINISHED, enqueue
 from studies.jobs.runner import report_progress
 from studies.models import Collection, Job, Judgement, Topic
@@ -115,7 +116,7 @@ def import_files(
     if "documents" in files and collection.ready:
         return
     refuse_change(collection)
-    with local_files(files) as paths:
+    with local_files(files) as paths, collected_notices() as notices:
         report_progress(0, _("Reading the files"))
         is_new = "documents" in paths
         extras = read_extras(paths, None if is_new else collection, number_topics, encoding)
@@ -127,7 +128,7 @@ def import_files(
                 collection.reading = chosen.describe()
                 documents = read_documents(path, chosen, encoding=encoding)
                 add_documents(collection, documents, list(chosen.fields), path.stat().st_size)
-            finish(collection, extras)
+            finish(collection, extras, notices)
         except InputError:
             if is_new:
                 contents.delete_rows(collection.items.all())
@@ -161,9 +162,9 @@ def add_documents(
     )
 
 
-def finish(collection: Collection, extras: Extras) -> None:
+def finish(collection: Collection, extras: Extras, notices: Sequence[str] = ()) -> None:
     """Write the extras, make the collection ready, and renew the systems that use it."""
-    notes = _check_items(collection, extras)
+    notes = [*notices, *_check_items(collection, extras)]
     row = Collection.objects.filter(pk=collection.pk)
     with writing():
         refuse_change(collection)

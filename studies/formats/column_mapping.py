@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from studies.errors import InputError
-from studies.formats.tables import plain, require_column
+from studies.formats.tables import name_key, plain, require_column
 from studies.formats.text import quoted
 from studies.translatable import gettext as _
 
@@ -76,16 +76,20 @@ class ColumnMapping:
 
     def spelled_as(self, columns: list[str], source: str) -> "ColumnMapping":
         """The same mapping in the file's spelling. A column that is not there is an error."""
+        exact = set(columns)
+        alike: dict[str, list[str]] = {}
+        for column in columns:
+            alike.setdefault(name_key(column), []).append(column)
 
         def spelled(name: str) -> str:
-            return name and require_column(columns, [name], source)
+            return name and require_column(alike.get(plain(name), columns), [name], source)
 
         return ColumnMapping(
             spelled(self.key),
             spelled(self.title),
             tuple(map(spelled, self.text)),
             spelled(self.image),
-            tuple(name if name in columns else spelled(name) for name in self.fields),
+            tuple(name if name in exact else spelled(name) for name in self.fields),
         )
 
 
@@ -101,8 +105,9 @@ def complete_mapping(
     """Guess each role that is None from a sample of `count` records."""
     given = ColumnMapping(key or "", title or "", tuple(text or ()), image or "")
     given = given.spelled_as(list(sample), source)
+    taken = set(given.columns)
     # Names such as ".X" are the classic form's citation lists and accession dates.
-    free = {n: v for n, v in sample.items() if n not in given.columns and not n.startswith(".")}
+    free = {n: v for n, v in sample.items() if n not in taken and not n.startswith(".")}
 
     def take(name: str) -> str:
         free.pop(name, None)

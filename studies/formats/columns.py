@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from studies.formats.notices import notify_line
 from studies.formats.text import line_error, quoted
 from studies.translatable import gettext as _
 
@@ -14,6 +15,9 @@ COMMA_NUMBER = r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]*)?|,
 EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
 FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－−", "0123456789.,+--")
 DAY_AND_MONTH = r"^([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4}|[0-9]{2})\b"
+
+# "UTC+8", and JavaScript's "GMT+0100 (Central European Standard Time)".
+NAMED_OFFSET = r" *(?:UTC|utc|GMT|gmt|Z) *([+-][0-9:]+)(?: *\(.*\))?"
 
 
 def refuse(frame: pd.DataFrame, column: str, bad: pd.Series, problem: str) -> None:
@@ -118,12 +122,27 @@ def _written_times(frame: pd.DataFrame, column: str, text: pd.Series) -> pd.Seri
             "has the month first, but other rows have the day first. Write it as 2024-03-31."
         )
         refuse(frame, column, month_first, problem)
+        _check_year_last(frame, column, parts)
         text = text.str.replace(DAY_AND_MONTH, r"\2/\1/\3", regex=True)
     elif not month_first.any():
         problem = _("could have the day or the month first. Write dates as 2024-03-31.")
         refuse(frame, column, parts[0] != parts[1], problem)
     text = text.str.replace(DAY_AND_MONTH, r"\1/\2/\3", regex=True)
     text = text.str.replace(r"^([0-9]{4})年([0-9]+)月([0-9]+)日", r"\1-\2-\3", regex=True)
+    # The parser would read "UTC+8" as POSIX does, as eight hours behind.
+    text = text.str.replace(NAMED_OFFSET, r" \1", regex=True)
     # Without a year the parser would fill in today's date.
     dated = text.where(_dated(text) | text.str.contains(r"[0-9]{4}|[A-Za-z]{3}-[0-9]{2}\b"))
     return pd.to_datetime(dated, format="mixed", utc=True, errors="coerce")
+
+
+def _check_year_last(frame: pd.DataFrame, column: str, parts: pd.DataFrame) -> None:
+    """23/12/30 may start with its year. In a log, the days vary more than the years do."""
+    first, last = parts[0], parts[2]
+    if not last.between(1, 31).all():
+        return
+    if np.ptp(first) <= np.ptp(last):
+        problem = _("could have the day or the year first. Write dates as 2024-03-31.")
+        refuse(frame, column, first != last, problem)
+    notice = _("dates are read as day, month, year. If the year is first, write it in full.")
+    notify_line(frame.attrs["name"], int(parts.index[0]), notice)

@@ -14,8 +14,10 @@ from markdown_it import MarkdownIt
 from studies.errors import InputError
 from studies.formats import limits
 from studies.formats.html_text import title_and_text
+from studies.formats.notices import notify
 from studies.formats.records import Record, read_records
 from studies.formats.rows import ZIP_FAULTS, open_zip
+from studies.formats.tables import listed
 from studies.formats.text import decode
 from studies.formats.yaml_files import load_yaml
 from studies.translatable import gettext as _
@@ -24,7 +26,9 @@ MARKDOWN = {".md", ".markdown"}
 HTML = {".html", ".htm", ".xhtml"}
 PAGES = {"", ".txt", ".text", *MARKDOWN, *HTML}
 DATA = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xml", ".trec", ".gz"}
-# Pictures and style sheets belong to pages, but leaving these out would lose documents.
+# These belong to pages, and are left out without a word.
+PAGE_PARTS = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff2"}
+# Leaving these out would lose documents.
 UNREADABLE = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".pptx", ".rst", ".tex"}
 NOTES = {"readme", "license", "licence", "source"}
 FRONT_MATTER = re.compile(r"---\n(\w+:.*?\n)---\n", re.S)
@@ -65,6 +69,15 @@ def _records(
     data = [name for name in names if _suffix(name) in DATA]
     # A BEIR data set keeps its topics and judgements beside the corpus.
     data = [name for name in data if name.name.startswith("corpus.")] or data
+    read = {*pages, *data}
+    if left_out := [name for name in names if name not in read and _suffix(name) not in PAGE_PARTS]:
+        notify(
+            _(
+                "%(source)s: files left out (%(count)s): %(names)s. If they are documents in "
+                "plain text, Markdown or HTML, add .txt, .md or .html to their names."
+            )
+            % {"source": source, "count": len(left_out), "names": listed(left_out, 10)}
+        )
     if len(data) == 1 and all(page.stem.lower() in NOTES for page in pages):
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, re.sub(r"[^\w. -]", "_", data[0].name)[-60:])
@@ -126,4 +139,5 @@ def _page(text: str, name: PurePosixPath, place: str) -> dict[str, Any]:
     if _suffix(name) in MARKDOWN | HTML:
         title, text = title_and_text(text)
     details = details if isinstance(details, dict) else {}
-    return {"id": "", "title": title or name.stem, **details, "text": text}
+    title = title or (name.stem if _suffix(name) else name.name)
+    return {"id": "", "title": title, **details, "text": text}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from studies.errors import InputError
 from studies.formats import pair_tables as tables
 from studies.formats.pairs import Pairs, ranking_order
-from studies.formats.tables import plain
+from studies.formats.tables import is_code, plain
 from studies.formats.text import quoted
 from studies.formats.trec_lines import Block, read_pairs
 from studies.translatable import gettext, gettext_noop
@@ -105,7 +105,28 @@ def _from_lines(path: Path, encoding: str | None, subtopics: bool) -> tuple[Pair
             width - 1, gettext("grade"), gettext(EXPECTED[width])
         )
 
-    return read_pairs(path, encoding, parse), labels
+    pairs = read_pairs(path, encoding, parse)
+    _refuse_titles(pairs)
+    return pairs, labels
+
+
+def _refuse_titles(pairs: Pairs) -> None:
+    """A title such as "My judgements 2024", or a total, can have the fields of a judgement."""
+    if len(pairs) < 3:
+        return
+    for row in (0, len(pairs) - 1):
+        query = pairs.queries[pairs.query[row]]
+        if np.count_nonzero(pairs.query == pairs.query[row]) > 1:
+            continue
+        is_words = not is_code(query) and not is_code(pairs.items[row].as_py())
+        others = (pairs.queries[position] for position in np.unique(pairs.query[1:-1]))
+        is_year = 1900 < pairs.values[row] < 2100 and pairs.values[1:-1].max() <= 100
+        if (is_words and all(map(is_code, others))) or (is_year and not is_code(query)):
+            problem = gettext(
+                "this line looks like a title or a note, and would count as the query "
+                "%(query)s. Put # before it or, if it is a judgement, move it among the others."
+            )
+            raise pairs.error(row, problem % {"query": quoted(query)})
 
 
 def _unnamed_columns(first_row: list[str]) -> list[str] | None:

@@ -78,7 +78,17 @@ def read_frame(
 
 def numbered(frame: "pd.DataFrame", name: str) -> "pd.DataFrame":
     """A caller's data frame in the form of `read_table`. Its first row is line 1."""
-    frame = frame.reset_index(drop=not any(frame.index.names)).rename(columns=str)
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame | pd.Series):
+        raise InputError(
+            gettext(
+                "%(name)s: a value of type %(type)s cannot be read. Give a path or a data frame "
+                "or, for judgements and runs, {query: {item: number}}."
+            )
+            % {"name": name, "type": type(frame).__name__}
+        )
+    frame = pd.DataFrame(frame).reset_index(drop=not any(frame.index.names)).rename(columns=str)
     frame.index += 1
     frame.attrs = {"name": name, "separator": ""}
     return frame

@@ -4,14 +4,17 @@ import html
 import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from studies.errors import InputError
 from studies.formats import limits
+from studies.formats.json_columns import column_rows
+from studies.formats.notices import notify_line
 from studies.formats.rows import is_workbook
-from studies.formats.tables import open_table, plain
+from studies.formats.tables import SAMPLE_ROWS, Table, is_code, open_table, plain
 from studies.formats.text import BLOCK, line_error, open_text, quoted, read_lines
 from studies.translatable import gettext as _
 
@@ -22,6 +25,7 @@ ATTRIBUTE = r"""([\w:.-]+)\s*=\s*("[^"<]*"|'[^'<]*'|[^\s<>"']+)"""
 # Strict about attributes, so that "x<y and z>1" is text.
 TAG = re.compile(r"""<(/?)([A-Za-z][\w:.-]*+)(?:\s++[\w:.-]++\s*=[^<>]*|\s*/?)>""")
 CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.S)
+MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<(?!docno>|num>)[^<>]*>", re.S | re.I)
 ENTITY = re.compile(r"&#?\w{1,8};")
 CLASSIC_MARKER = re.compile(r"\.(?:I\s+(?P<id>\S+)|(?P<field>[A-Z]))\s*")
 CLASSIC_FIELDS = {"T": "title", "A": "author", "B": "bib", "W": "text", "K": "keywords"}
@@ -50,8 +54,10 @@ def texts(value: Any) -> list[str]:
     return [] if value is None else [json.dumps(value)]
 
 
-def read_records(path: Path, encoding: str | None, expect: Collection[str]) -> Iterator[Record]:
-    """The content, not the file's name, decides the form. `expect` lists likely column names."""
+def read_records(
+    path: Path, encoding: str | None, expect: Collection[str], *, phrases: bool = False
+) -> Iterator[Record]:
+    """The content, not the file's name, decides the form. The options are `open_table`'s."""
     known = set(map(plain, expect))
     if not is_workbook(path):
         with open_text(path, encoding) as text:
@@ -62,20 +68,47 @@ def read_records(path: Path, encoding: str | None, expect: Collection[str]) -> I
             return _tagged_records(path, encoding, start)
         if re.match(r"\.I\s", start):
             return _classic_records(path, encoding)
-    table = open_table(path, encoding=encoding, expect=expect)
+    table = open_table(path, encoding=encoding, expect=expect, phrases=phrases)
     first = table.header[1]
-    if len(first) > 1 and not known.intersection(map(plain, first)) and _looks_like_data(first):
-        table = table.without_header(["id", "text"] if len(first) == 2 else ["id"])
-    return (
-        Record(table.name, line, dict(zip(table.columns, cells, strict=True)))
-        for line, cells in table.rows
-    )
+    if len(first) > 1 and not known.intersection(map(plain, first)):
+        below = list(islice(table.rows, SAMPLE_ROWS))
+        table = replace(table, rows=chain(below, table.rows))
+        if _starts_with_data(table, [cells for _line, cells in below]):
+            table = table.without_header(["id", "text"] if len(first) == 2 else ["id"])
+    return _table_records(table)
 
 
-def _looks_like_data(cells: list[str]) -> bool:
-    return any(map(str.isdigit, cells[0])) or any(
-        len(cell) > 60 or len(cell.split()) > 3 for cell in cells
+def _starts_with_data(table: Table, below: list[list[str]]) -> bool:
+    """For a first row that holds no known name."""
+    line, first = table.header
+    if any(map(str.isdigit, first[0])):
+        return True
+    is_long = any(len(cell) > 60 for cell in first)
+    if not is_long and all(len(cell.split()) <= 3 for cell in first):
+        return False
+    # Names can run to several words too, but then they stand above ids or numbers.
+    is_data = is_long or not any(
+        column and not is_code(cell) and all(map(is_code, column))
+        for cell, *column in zip(first, *below, strict=True)
     )
+    notice = (
+        _("this row is read as data. If it is the header, call a column id, title or text.")
+        if is_data
+        else _("this row is read as the header. If it is data, add a header above it.")
+    )
+    notify_line(table.name, line, notice)
+    return is_data
+
+
+def _table_records(table: Table) -> Iterator[Record]:
+    cells: list[str] = []
+    for line, cells in table.rows:
+        yield Record(table.name, line, dict(zip(table.columns, cells, strict=True)))
+    if len(cells) > 1 and not any(cells[1:]):
+        notice = _(
+            "the last row holds only %(cell)s, and is read as data. If it is a note, remove it."
+        )
+        notify_line(table.name, line, notice % {"cell": quoted(cells[0])})
 
 
 class _Window:
@@ -164,7 +197,7 @@ def _check_depth(value: Any, depth: int) -> None:
 
 
 def _unwrapped(records: Iterator[Record], known: set[str]) -> Iterator[Record]:
-    """One object may hold all the records: in a list, or each under its id."""
+    """One object may hold all the records: in a list, by column, or each under its id."""
     first = list(islice(records, 2))
     if len(first) != 1:
         yield from chain(first, records)
@@ -178,6 +211,8 @@ def _unwrapped(records: Iterator[Record], known: set[str]) -> Iterator[Record]:
     ]
     if len(lists) == 1 and not {"id", "text"}.intersection(map(plain, whole)):
         yield from (Record(source, line, values) for values in lists[0])
+    elif rows := column_rows(whole, known):
+        yield from (Record(source, line, values) for values in rows)
     elif known.intersection(map(plain, whole)):
         yield first[0]
     else:
@@ -202,11 +237,15 @@ def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Re
     boundary = re.compile(rf"<(/?){name}(\s[^<>]*)?>", re.I)
     with open_text(path, encoding) as stream:
         window = _Window(stream, path.name)
+        any_loose = False
         while True:
             opening = boundary.search(window.text, window.at)
             closing = opening and boundary.search(window.text, opening.end())
             if not closing and window.extend():
                 continue
+            gap = window.text[window.at : opening.start() if opening else None]
+            if gap.strip() and not (opening and opening[1]):
+                any_loose = _check_gap(gap, window, name, any_loose)
             if not opening:
                 if stream.read(1) or re.search(r"<[^>]*\Z", window.text[window.at :][-200:]):
                     raise window.error(
@@ -229,6 +268,21 @@ def _tagged_records(path: Path, encoding: str | None, start: str) -> Iterator[Re
             values.update(_elements(window.text[opening.end() : closing.start()]))
             yield Record(window.name, window.line, values)
             window.advance(closing.end())
+
+
+def _check_gap(gap: str, window: _Window, name: str, any_loose: bool) -> bool:
+    """Refuse a record with a mistyped tag. Returns whether there was text outside records yet."""
+    text = MARKUP.sub(lambda markup: "\n" * markup[0].count("\n"), gap)
+    if key := re.search("<(?:docno|num)>", text, re.I):
+        problem = _("%(tag)s is in no <%(name)s>. Check the spelling of the tags around it.")
+        line = window.line + text.count("\n", 0, key.start())
+        raise line_error(window.name, line, problem % {"tag": key[0], "name": name})
+    if not any_loose and (loose := re.search(r"\w.*", text)):
+        notice = _("%(text)s is in no <%(name)s>. All such text is left out.")
+        line = window.line + text.count("\n", 0, loose.start())
+        notify_line(window.name, line, notice % {"text": quoted(loose[0]), "name": name})
+        return True
+    return any_loose
 
 
 def _unescaped(text: str) -> str:

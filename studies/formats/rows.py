@@ -14,7 +14,8 @@ from typing import Any
 
 from studies.errors import InputError
 from studies.formats import limits
-from studies.formats.text import BLOCK, line_error, open_bytes, read_lines
+from studies.formats.notices import notify_line
+from studies.formats.text import BLOCK, line_error, open_bytes, quoted, read_lines
 from studies.translatable import gettext
 
 Row = tuple[int, list[str]]
@@ -28,6 +29,7 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, V
 XLS_MARK = b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb"""r=["']([A-Z]+)([0-9]{1,12})["'][^<>/]*>""")
 EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=.?"?\s*')
+QUOTED_CELL = re.compile(r'"[^"]+"')
 
 csv.field_size_limit(limits.RECORD_CHARACTERS)
 
@@ -169,10 +171,17 @@ def find_separator(path: Path, encoding: str | None, is_header: Callable[[list[s
     return "\t" if not fit(best)[0] and is_header(sample[:1]) else best
 
 
-def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator[Row]:
-    """The rows that are not empty, without the spaces around each cell."""
+def delimited_rows(
+    path: Path, encoding: str | None, separator: str, phrases: bool
+) -> Iterator[Row]:
+    """The rows that are not empty, without the spaces around each cell.
+
+    With `phrases` the cells are queries, whose meaning changes with their quotation marks.
+    """
     lines = (line for _, line in read_lines(path, encoding))
-    literal_quotes = separator in ("\t", "::") and not _quotes_pair_up(path, encoding, separator)
+    literal_quotes = separator in ("\t", "::") and (
+        (phrases and _has_phrases(path, encoding)) or _quotes_are_text(path, encoding, separator)
+    )
     quoting = csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL
     reader = _reader(lines, separator, quoting=quoting, strict=True)
     line = 1
@@ -198,12 +207,65 @@ def delimited_rows(path: Path, encoding: str | None, separator: str) -> Iterator
         ) from None
 
 
-def _quotes_pair_up(path: Path, encoding: str | None, separator: str) -> bool:
+def _quotes_are_text(path: Path, encoding: str | None, separator: str) -> bool:
     """Spreadsheets quote tab-separated cells; in test collections a quotation mark is just text."""
-    lines = (line for _, line in read_lines(path, encoding))
+    reader = _reader((line for _, line in read_lines(path, encoding)), separator, strict=True)
+    line, stray, spreadsheet = 0, 0, False
     try:
-        for _ in _reader(lines, separator, strict=True):
-            pass
+        for cells in reader:
+            line += 1
+            if reader.line_num > line:
+                if _holds_rows(cells):
+                    stray = stray or line
+                else:
+                    spreadsheet = True
+                line = reader.line_num
     except csv.Error:
+        return True
+    if stray:
+        notice = (
+            gettext("a cell in quotation marks holds lines that look like rows. It is one cell.")
+            if spreadsheet
+            else gettext(
+                "a quotation mark closes only on a later line. The lines look like rows, so "
+                "they are read as rows, and quotation marks as text."
+            )
+        )
+        notify_line(path.name, stray, notice)
+    return bool(stray) and not spreadsheet
+
+
+def _holds_rows(cells: list[str]) -> bool:
+    """Whether a row of several lines is rather several rows, between two stray quotation marks."""
+    if not any("\t" in cell for cell in cells):
         return False
-    return True
+    first, *following = "\t".join(cells).split("\n")
+    others = list(filter(str.strip, following))
+    rows = sum(line[0] != "\t" and line.count("\t") == first.count("\t") for line in others)
+    return rows > len(others) / 2
+
+
+def _has_phrases(path: Path, encoding: str | None) -> bool:
+    """Whether a cell has quotation marks that no spreadsheet would have added."""
+    phrase = doubtful = None
+    for number, line in read_lines(path, encoding):
+        cells = list(filter(None, map(str.strip, line.split("\t"))))
+        marked = list(filter(QUOTED_CELL.fullmatch, cells))
+        if len(marked) == len(cells) > 1:  # Some programs quote everything, even names and ids.
+            return False
+        for cell in marked:
+            if re.search("[,;]", cell):
+                doubtful = doubtful or (number, cell)
+            else:
+                phrase = phrase or (number, cell)
+    if first := phrase or doubtful:
+        notice = (
+            gettext("the quotation marks around %(cell)s are kept, so it is searched as a phrase.")
+            if phrase
+            else gettext(
+                "the quotation marks around %(cell)s are taken for a spreadsheet's, and removed. "
+                "For a phrase, write three at each end."
+            )
+        )
+        notify_line(path.name, first[0], notice % {"cell": quoted(first[1][1:-1])})
+    return bool(phrase)

@@ -9,11 +9,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studies.errors import InputError
+from studies.formats.notices import notify, notify_line
 from studies.formats.rows import (
     Row,
     delimited_rows,
@@ -29,11 +30,17 @@ if TYPE_CHECKING:
 
 SAMPLE_ROWS = 50
 CHUNK_ROWS = 20_000
+NUMBER = re.compile(r"[+-]?[0-9][0-9.,]*")
 
 
 def plain(name: str) -> str:
     """A column name without case, spaces or punctuation: `User ID` and `user_id` are the same."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def is_code(cell: str) -> bool:
+    """Whether this looks like an id or a number, such as `d12` or `1851`, and not like words."""
+    return " " not in cell and any(map(str.isdigit, cell))
 
 
 @dataclass(frozen=True)
@@ -85,11 +92,13 @@ def read_table(
     return open_table(path, encoding=encoding, expect=expect).frame()
 
 
-def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str] = ()) -> Table:
+def open_table(
+    path: Path, *, encoding: str | None = None, expect: Iterable[str] = (), phrases: bool = False
+) -> Table:
     """Find the header and stream the rows below it.
 
     `expect` lists names that the header may hold. They help to tell it from a title above it,
-    and to find the right sheet of a workbook.
+    and to find the right sheet of a workbook. `phrases` is as in `delimited_rows`.
     """
     expected = set(map(plain, expect)) - {""}
 
@@ -100,7 +109,7 @@ def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str]
         separator, rows = "", _sheet_rows(path, known_names)
     else:
         separator = find_separator(path, encoding, lambda cells: known_names(cells) > 0)
-        rows = delimited_rows(path, encoding, separator)
+        rows = delimited_rows(path, encoding, separator, phrases)
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise InputError(
@@ -113,20 +122,29 @@ def open_table(path: Path, *, encoding: str | None = None, expect: Iterable[str]
     width = min(len(header), max(_extent(cells) for _, cells in sample[start:]))
     margin = min(_margin(cells) for _, cells in sample[start:]) if not separator else 0
     columns = _column_names(header[margin:width])
-    fitted = _fitted(chain(sample[start:], rows), margin, width, path.name)
+    fitted = _fitted(sample[start:], rows, margin, width, path.name)
     return Table(path.name, separator, sample[:start], next(fitted), columns, fitted)
 
 
 def _sheet_rows(path: Path, known_names: Callable[[list[str]], int]) -> Iterator[Row]:
     """The first of the sheets that hold the most expected names."""
     best: Iterator[Row] = iter(())
-    most = (-1, False)
-    for _, rows in workbook_sheets(path):
+    most, chosen, sheets = (-1, False), "", []
+    for sheet, rows in workbook_sheets(path):
         if sample := list(islice(rows, SAMPLE_ROWS)):
+            sheets.append(sheet)
             names = max(known_names(cells) for _, cells in sample)
             fit = (names, sum(sum(map(bool, cells)) > 1 for _, cells in sample) > 1)
             if fit > most:
-                best, most = chain(sample, rows), fit
+                best, most, chosen = chain(sample, rows), fit, sheet
+    if others := [sheet for sheet in sheets if sheet != chosen]:
+        notify(
+            gettext(
+                "%(name)s: only the sheet %(sheet)s is read, and not %(others)s. Move any rows "
+                "that you need to that sheet."
+            )
+            % {"name": path.name, "sheet": quoted(chosen), "others": listed(others)}
+        )
     return best
 
 
@@ -166,8 +184,16 @@ def _column_names(header: list[str]) -> list[str]:
     return columns
 
 
-def _fitted(rows: Iterable[Row], margin: int, width: int, name: str) -> Iterator[Row]:
-    for line, cells in rows:
+def _fitted(
+    sample: list[Row], rest: Iterable[Row], margin: int, width: int, name: str
+) -> Iterator[Row]:
+    """The header and the rows, all of one width. `sample` shows what each column holds."""
+    header, *below = (cells[margin:width] for _, cells in sample)
+    slips = _numbers_after_words([cells for cells in below if len(cells) == len(header)])
+    firsts = [cells[0] for cells in below if any(cells[1:])]
+    has_ids = any(header[1:]) and bool(firsts) and all(map(is_code, firsts))
+    any_short = False
+    for line, cells in chain(sample, rest):
         if margin or len(cells) != width:
             if len(cells) == 1:
                 problem = gettext("expected %(width)s columns, but %(cell)s has no separator.") % {
@@ -190,19 +216,60 @@ def _fitted(rows: Iterable[Row], margin: int, width: int, name: str) -> Iterator
                     )
                     % {"width": width - margin},
                 )
+            if len(cells) < width:
+                _refuse_slip(name, line, cells, slips)
+                if not any_short:
+                    notice = gettext(
+                        "this is the first row with fewer cells than the %(width)s columns. "
+                        "Check that only the last cells of such rows are missing."
+                    )
+                    notify_line(name, line, notice % {"width": width})
+                any_short = True
             cells = cells[margin:width] + [""] * (width - len(cells))
+        if has_ids and not cells[-1] and not any(cells[1:]) and not is_code(cells[0]):
+            problem = gettext(
+                "%(cell)s is alone in its row and unlike the ids above, so it looks like a note. "
+                "Remove the row, or fill in its other cells."
+            )
+            raise line_error(name, line, problem % {"cell": quoted(cells[0])})
         yield line, cells
+
+
+def _numbers_after_words(rows: list[list[str]]) -> list[int]:
+    """The positions of the columns that hold only numbers, and follow one that holds none."""
+    kinds = [
+        {bool(NUMBER.fullmatch(cell)) for cell in column if cell}
+        for column in zip(*rows, strict=True)
+    ]
+    return [at for at, pair in enumerate(pairwise(kinds), 1) if pair == ({False}, {True})]
+
+
+def _refuse_slip(name: str, line: int, cells: list[str], slips: list[int]) -> None:
+    """Some programs leave out empty cells at the end of a row, but that moves no value."""
+    for at in takewhile(lambda at: at < len(cells), slips):
+        if NUMBER.fullmatch(cells[at - 1]) and cells[at] and not NUMBER.fullmatch(cells[at]):
+            problem = gettext(
+                "this row lacks a cell, and %(cell)s seems to be one column too far left. "
+                "Add a separator for each empty cell."
+            )
+            raise line_error(name, line, problem % {"cell": quoted(cells[at - 1])})
+
+
+def listed(names: Sequence[object], most: int = 30) -> str:
+    """Names from a file, few enough for a message."""
+    return ", ".join(map(quoted, names[:most])) + (", …" if len(names) > most else "")
+
+
+def name_key(column: str) -> str:
+    """The same for all columns that one name could mean."""
+    return plain(re.sub(r" \(column \d+\)$", "", column)) or column
 
 
 def match_column(columns: Iterable[str], names: Iterable[str], source: str) -> str | None:
     """The column that has the earliest of these names, in any letter case, if there is one."""
     columns = list(columns)
     for name in names:
-        found = [
-            column
-            for column in columns
-            if (plain(re.sub(r" \(column \d+\)$", "", column)) or column) == (plain(name) or name)
-        ]
+        found = [column for column in columns if name_key(column) == (plain(name) or name)]
         if name in found and not any(" (column " in column for column in found):
             return name
         if len(found) > 1:
@@ -228,13 +295,12 @@ def require_column(columns: Iterable[str], names: Sequence[str], source: str) ->
         if nearest
         else ""
     )
-    listed = ", ".join(map(quoted, columns[:30])) + (", …" if len(columns) > 30 else "")
     raise InputError(
         gettext(
             "%(source)s: there is no column %(name)s.%(hint)s The columns are %(listed)s. "
             "Check the names in the header."
         )
-        % {"source": source, "name": quoted(names[0]), "hint": hint, "listed": listed}
+        % {"source": source, "name": quoted(names[0]), "hint": hint, "listed": listed(columns)}
     )
 
 

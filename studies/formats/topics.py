@@ -38,7 +38,7 @@ def read_topics(path: Path, *, encoding: str | None = None) -> list[Topic]:
     lines: dict[str, int] = {}
     roles: dict[tuple[str, ...], list[str | None]] = {}
     expect = (*KEY_NAMES, *TEXT_NAMES, *NARRATIVE_NAMES, "positives")
-    for record in read_records(path, encoding, expect):
+    for record in read_records(path, encoding, expect, phrases=True):
         columns = tuple(record.values)
         if columns not in roles:
             roles[columns] = _roles(record)

@@ -127,6 +127,17 @@ def test_the_upload_is_shown_before_it_is_imported(client, researcher, run_jobs,
     assert (Collection.objects.count(), Item.objects.count(), stored_files(settings)) == (0, 0, [])
 
 
+def test_a_readers_notice_is_shown_before_and_after_the_import(client, researcher, run_jobs):
+    client.force_login(researcher)
+    documents = SimpleUploadedFile("d.csv", f"{BOOKS}c,Air,Kites fly\n".encode())
+    check = client.post(f"{COLLECTIONS}add/", {"name": "books", "documents": documents}).url
+    notice = "d.csv, line 4: this is the first row with fewer cells"
+    assert client.get(check).text.count(notice) == 1
+    page = client.post(check, {"key": "id", "title": "title"}).url
+    run_jobs()
+    assert client.get(page).text.count(notice) == 1
+
+
 def test_a_bad_upload_is_refused_at_once_and_not_kept(client, researcher, settings):
     client.force_login(researcher)
     data = {"name": "books", "documents": SimpleUploadedFile("d.jsonl", b'{"id": 1, "text": x}')}
@@ -148,12 +159,22 @@ def test_the_commands_import_list_and_run(installation, file):
         return installation.run("collection", *arguments, **options)
 
     topics = file("topics.tsv", "1\tships\n4\tcarts\n")
-    importing = ["import", file("books.csv", BOOKS), "--name", "books", "--topics", topics]
+    importing = [
+        "import",
+        file("books.csv", f"{BOOKS}c,Air\n"),
+        "--name",
+        "books",
+        "--topics",
+        topics,
+    ]
     importing += ["--judgements", file("qrels", "1 0 a 1\n2 0 b 1\n")]
     refused = collection(*importing, check=False)
     assert refused.returncode == 1 and "--number-topics" in refused.stderr
-    assert 'Id from "id"' in collection(*importing, "--number-topics").stderr
-    assert collection("list", "--format", "csv").stdout == "name,items\nbooks,2\n"
+    said = collection(*importing, "--number-topics").stderr
+    assert 'Id from "id"' in said and said.count("line 4: this is the first row with fewer") == 1
+    assert collection("list", "--format", "csv").stdout == "name,items\nbooks,3\n"
+    long_names = file("long.csv", "Shelf,What the book is about\nA1,Ships\n")
+    assert "read as the header" in collection("import", long_names, "--name", "long").stderr
     run = collection("run", "books", topics, "--number-topics").stdout
     assert [line.split()[:4] for line in run.splitlines()] == [
         ["1", "Q0", "a", "1"],

@@ -1,6 +1,14 @@
 import pytest
 import xlsxwriter
 
+from studies.formats.notices import collected_notices
+
+
+@pytest.fixture
+def notices():
+    with collected_notices() as collected:
+        yield collected
+
 
 @pytest.fixture
 def saved(tmp_path):

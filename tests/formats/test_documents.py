@@ -2,10 +2,11 @@ import gzip
 import json
 import zipfile
 
+import pandas as pd
 import pytest
 
 from studies.errors import InputError
-from studies.formats import records
+from studies.formats import records, tables
 from studies.formats.column_mapping import ColumnMapping
 from studies.formats.documents import Document, preview, read_documents
 
@@ -42,11 +43,12 @@ def zipped(path, members):
 
 @pytest.mark.parametrize("block", [7, records.BLOCK])
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_gives_the_same_documents(saved, monkeypatch, form, block):
+def test_every_form_gives_the_same_documents(saved, monkeypatch, notices, form, block):
     monkeypatch.setattr(records, "BLOCK", block)
     windows = FORMS[form].replace("\n", "\r\n").encode("cp1252")
     assert list(read_documents(saved(FORMS[form]))) == BOOKS
     assert list(read_documents(saved(gzip.compress(windows)))) == BOOKS
+    assert notices == []
 
 
 def test_a_workbook_and_a_zipped_beir_data_set(workbook, tmp_path):
@@ -136,6 +138,10 @@ def test_what_a_database_cannot_store_is_removed(saved):
         (TREC.removesuffix("</DOC>"), "line 4: <DOC> is never closed"),
         (TREC.replace("</DOC>", "", 1), "line 1: <DOC> is never closed"),
         (TREC.replace("<DOC><DOCNO>8", "<DOCNO>8"), "line 4: </DOC> has no <DOC>"),
+        (TREC + "\n<DCO><DOCNO>9</DOCNO></DCO>", "line 5: <DOCNO> is in no <DOC>"),
+        ("<dco>\n<docno>9</docno></dco>" + TREC, "line 2: <docno> is in no <DOC>"),
+        ("id,title,text\n1,Wings,Lift\nTotal,,\n", 'line 3: "Total" .* looks like a note'),
+        ("id,by,year,text\n1,Ann,1999,Lift\n2,2001,Drag\n", 'line 3: .* "2001" .* too far left'),
         (".I 1\nloose\n", "line 2: .* is in no section"),
     ],
 )
@@ -173,3 +179,84 @@ def test_a_chinese_library_catalogue_needs_no_columns_named(tmp_path):
     )
     details = {"索书号": ["K204/2"], "主题词": ["中国历史；古代史；纪传体；西汉"]}
     assert list(read_documents(path))[2] == Document("3", "史记", "史书", fields=details)
+
+
+def test_stray_quotation_marks_do_not_join_passages(saved, notices):
+    passages = ['"Lift, she said', "Drag", 'A span of 30"', "Tides"]
+    path = saved("".join(f"p{n}\t{text}\n" for n, text in enumerate(passages)))
+    assert [d.text for d in read_documents(path)] == passages
+    assert len(notices) == 1 and "line 1: a quotation mark" in notices[0]
+
+
+@pytest.mark.parametrize(
+    "cells", [["Lift\n\nDrag"], ["if lift:\n\trise()"], ["Lift\nDrag", "Sizes\nspan\t30"]]
+)
+def test_a_spreadsheets_cells_may_hold_lines_and_tabs(saved, cells):
+    path = saved(pd.DataFrame({"text": cells}).to_csv(sep="\t", index_label="id"))
+    assert [d.text for d in read_documents(path)] == cells
+
+
+def test_files_left_out_of_a_folder_are_named(saved, tmp_path, notices):
+    for name in ("Dr. No", "St.Ives", "b.log", "logo.png", ".hidden"):
+        saved("Lift", f"site/{name}")
+    assert [d.title for d in read_documents(tmp_path / "site")] == ["Dr. No"]
+    assert len(notices) == 1 and 'left out (2): "St.Ives", "b.log".' in notices[0]
+
+
+def test_text_between_records_is_reported(saved, notices):
+    path = saved(f"<all><!-- made by hand -->{TREC}\n<dco id='9'>Drag</dco></all>")
+    assert list(read_documents(path)) == BOOKS
+    assert len(notices) == 1 and 'line 5: "Drag" is in no <DOC>' in notices[0]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split"])
+def test_json_as_pandas_saves_it(saved, orient):
+    frame = pd.DataFrame({"title": ["Wings", "Tides"], "text": ["Lift", None]}, index=["a", "b"])
+    documents = list(read_documents(saved(frame.to_json(orient=orient))))
+    assert [(d.title, d.text) for d in documents] == [("Wings", "Lift"), ("Tides", "")]
+    assert orient == "records" or [d.key for d in documents] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('{"title": ["Wings", "Tides"], "text": ["Lift", "Ebb"]}', ["Lift", "Ebb"]),
+        ('{"rows": 2, "title": {"0": "Wings", "1": "Tides"}, "text": {"1": "Ebb"}}', ["", "Ebb"]),
+        ('{"id": "a", "text": ["Lift", "Ebb"]}', ["Lift\n\nEbb"]),
+    ],
+)
+def test_json_by_column_is_told_from_one_document(saved, content, texts):
+    assert [d.text for d in read_documents(saved(content))] == texts
+
+
+def test_rows_that_leave_out_their_last_cells(saved, notices):
+    path = saved("id,title,year,text\n1,Wings,1999,Lift\n2,1984,1949\n3,2001\n")
+    assert [d.title for d in read_documents(path)] == ["Wings", "1984", "2001"]
+    assert len(notices) == 1 and "line 3: this is the first row with fewer cells" in notices[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "keys", "notice"),
+    [
+        ("Shelf,What the book is about\nA1,", ["A1"], "read as the header"),
+        ("Wings,What keeps a plane up\nTides,", ["Wings", "Tides"], "read as data"),
+    ],
+)
+def test_a_first_row_of_many_words(saved, notices, first, keys, notice):
+    assert [d.key for d in read_documents(saved(first + "Why the sea comes and goes\n"))] == keys
+    assert len(notices) == 1 and notice in notices[0]
+
+
+@pytest.mark.parametrize("rows", ["id,text\n1,Lift\n2,\n", "title,text\nWings,Lift\nOn tides,\n"])
+def test_a_last_row_that_may_be_a_document_is_kept(saved, notices, rows):
+    assert len(list(read_documents(saved(rows)))) == 2
+    assert len(notices) == 1 and "line 3: the last row holds only" in notices[0]
+
+
+def test_names_are_not_compared_with_every_column(monkeypatch):
+    names = [f"c{number}" for number in range(300)]
+    compared = []
+    monkeypatch.setattr(tables, "name_key", lambda name: compared.append(name) or name)
+    mapping = ColumnMapping(text=tuple(names))
+    assert mapping.spelled_as(names, "wide.csv") == mapping
+    assert len(compared) == len(names)

@@ -95,6 +95,9 @@ def test_a_run_is_ordered_by_score_and_then_by_id_descending(saved, content):
         (read_judgements, "196\t242\t3\t881250949", "line 1: 881250949 is too large for a grade"),
         (read_judgements, "user,item,score\nu,a,0.93", "line 2:.*looks like a run"),
         (read_judgements, "q 1 a 1\nq 2 a 0", "line 2:.*twice.*alpha_nDCG"),
+        (read_judgements, "Judged in 2023\nq a 1\nr b 0", "line 1:.*looks like a title"),
+        (read_judgements, "Grades from round 2\n1 0 a 1\n2 0 b 2", "line 1:.*looks like a title"),
+        (read_judgements, "1 a 1\n2 b 0\nTotal judged 2", "line 3:.*looks like a title"),
         (read_judgements, "q Q0 a 1 2 x", "line 1:.*looks like a run"),
         (read_judgements, "user,item,rank,score\nu,a,1,0.5", "looks like a run"),
         (read_judgements, "query,doc,verdict\nq,a,0", "known to hold grades"),
@@ -133,3 +136,8 @@ def test_a_written_run_keeps_the_systems_order_through_ties(tmp_path):
 def test_an_id_that_a_run_cannot_hold_is_refused(tmp_path):
     with (tmp_path / "run").open("w") as out, pytest.raises(InputError, match="has a space"):
         write_run(out, [("q", [("my notes", 1)])], "x")
+
+
+@pytest.mark.parametrize("content", ["ann a 1\nbo b 2\ncy c 0", "u1 song 2024\nu2 a 3\nu3 b 1"])
+def test_a_query_with_one_judgement_is_no_title(saved, content):
+    assert len(read_judgements(saved(content)).queries) == 3

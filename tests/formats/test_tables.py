@@ -134,6 +134,11 @@ def test_doubtful_numbers_are_refused(column, cells, separator, message):
         ["2/1/2024 10:00 AM", "2/13/2024"],
         ["1 Feb 2024 10:00", ""],
         ["20240201100000"],
+        ["2024-02-01 18:00 UTC+8"],
+        ["2024-02-01 04:30 GMT -05:30"],
+        ["Thu Feb 01 2024 11:00:00 GMT+0100 (Central European Standard Time)"],
+        ["01/02/24 10:00", "13/02/24"],
+        ["2/1/24 10:00", "2/13/24"],
         ["2024年2月1日 10:00"],
     ],
 )
@@ -146,6 +151,7 @@ def test_times(column, cells):
     [
         (["01/02/2024"], "the day or the month first"),
         (["13/02/2024", "02/13/2024"], "line 3.*has the month first"),
+        (["22/11/28", "23/01/02"], "line 2.*the day or the year first"),
         (["45365.4"], "day number"),
         (["10:30"], "is not a time"),
         (["2024-02-01", "2024-02-31"], "line 3.*is not a time"),
@@ -154,3 +160,16 @@ def test_times(column, cells):
 def test_doubtful_times_are_refused(column, cells, message):
     with pytest.raises(InputError, match=message):
         to_times(*column(cells))
+
+
+def test_a_year_that_could_be_first_is_reported(column, notices):
+    to_times(*column(["01/02/2024", "13/02/2024"]))
+    assert notices == []
+    to_times(*column(["01/02/24", "13/02/24"]))
+    assert "read as day, month, year" in notices[0]
+
+
+def test_unread_sheets_are_named_even_if_nobody_collects_notices(workbook, caplog):
+    rows = [["id", "text"], ["a", "Lift"]]
+    read_table(workbook(rows, [], rows))
+    assert 'only the sheet "Sheet1" is read, and not "Sheet3".' in caplog.text

@@ -69,3 +69,21 @@ def test_nested_judgements(shared_data):
     topics = read_topics(shared_data / "capretrieval-zh/queries.jsonl")
     assert (len(topics), sum(not topic.judgements for topic in topics)) == (404, 27)
     assert Counter(g for topic in topics for g in topic.judgements.values()) == {2: 4286, 1: 397}
+
+
+@pytest.mark.parametrize("other", ["tides", '"neap tides"', '"neap" tides', '"ebb, flow"'])
+def test_a_phrase_keeps_its_marks_whatever_the_other_topics_are(saved, other):
+    topics = read_topics(saved(f'1\t"wing lift"\n2\t{other}\n'))
+    assert [topic.text for topic in topics] == ['"wing lift"', other]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('1\t"""wing lift"""\n2\t"ebb, flow"\n', ['"wing lift"', "ebb, flow"]),
+        ('"id"\t"query"\n1\t"wing lift"\n', ["wing lift"]),
+        ('"q1"\t"wing lift"\n', ["wing lift"]),
+    ],
+)
+def test_marks_that_a_program_added_are_removed(saved, content, texts):
+    assert [topic.text for topic in read_topics(saved(content))] == texts

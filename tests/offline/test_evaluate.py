@@ -190,3 +190,11 @@ def test_ranks_are_not_taken_for_predicted_ratings():
 def test_other_spellings(text, name, cutoff):
     request = parse_measure(text)
     assert (request.measure.name, request.cutoff) == (name, cutoff)
+
+
+@pytest.mark.parametrize(
+    ("judgements", "run"), [([("1", "a", 1)], RUN), (None, RUN), (JUDGEMENTS, [("1", "a", 1.0)])]
+)
+def test_data_of_another_type_is_refused(judgements, run):
+    with pytest.raises(InputError, match=r"cannot be read\. Give a path or a data frame"):
+        evaluate(judgements, run, "RR")

@@ -19,6 +19,7 @@ from studies.collections.running import ranked_lists, topics_to_run
 from studies.errors import InputError
 from studies.formats.csv_cells import inert_row
 from studies.formats.documents import preview
+from studies.formats.notices import collected_notices
 from studies.formats.runs import write_run
 from studies.jobs.waiting import temporary_worker, wait_for
 from studies.models import Collection, Job, System
@@ -72,7 +73,8 @@ class Command(BaseCommand):
 
     def handle_import(self, path: Path, name: str, encoding: str | None, **options: Any) -> None:
         roles = {role: options[role] for role in ("title", "text", "image")}
-        mapping = preview(path, encoding=encoding, key=options["id"], **roles).mapping
+        with collected_notices() as notices:
+            mapping = preview(path, encoding=encoding, key=options["id"], **roles).mapping
         say(mapping.describe())
         check_topics(None, encoding, options)
         chosen = {name: options[name] for name in (*EXTRAS, "description", "number_topics")}
@@ -86,6 +88,10 @@ class Command(BaseCommand):
                 if not is_busy(failed):
                     delete_collection(failed.pk)
                 raise
+        # The job gives the others. It is told the columns, so it has no header to guess.
+        for notice in notices:
+            if notice.removeprefix(path.name) not in job.message:
+                say(notice)
         self.stdout.write(f"Imported {named(name).item_count:,} items as “{name}”.")
 
     def handle_add(self, name: str, encoding: str | None, **options: Any) -> None:
@@ -118,9 +124,12 @@ class Command(BaseCommand):
             raise InputError(f"“{name}” has no system “{system}”. Its systems are: {names}.")
         if depth < 1:
             raise InputError("--depth must be 1 or more.")
-        topics = topics_to_run(
-            collection, options["topics"], options["number_topics"], options["encoding"]
-        )
+        with collected_notices() as notices:
+            topics = topics_to_run(
+                collection, options["topics"], options["number_topics"], options["encoding"]
+            )
+        for notice in notices:
+            say(notice)
         out: Any = self.stdout
         write_run(out, ranked_lists(collection, row, topics, depth, say), system or "bm25")
 
@@ -140,7 +149,8 @@ def named(name: str) -> Collection:
 def check_topics(collection: Collection | None, encoding: str | None, options: Any) -> None:
     """Ahead of the job, so that the way out can be given as a flag."""
     paths = {role: options[role] for role in ("topics", "judgements") if options[role]}
-    read_extras(paths, collection, options["number_topics"], encoding)
+    with collected_notices():  # The job gives them.
+        read_extras(paths, collection, options["number_topics"], encoding)
 
 
 def await_interrupted(name: str) -> None:
