@@ -193,7 +193,11 @@ def _fitted(
     firsts = [cells[0] for cells in below if any(cells[1:])]
     has_ids = any(header[1:]) and bool(firsts) and all(map(is_code, firsts))
     any_short = False
+    # Files that were joined end to end repeat their header.
+    top, repeated = sample[0][0], None if any(map(is_code, header)) else sample[0][1]
     for line, cells in chain(sample, rest):
+        if cells == repeated and line != top:
+            continue
         if margin or len(cells) != width:
             if len(cells) == 1:
                 problem = gettext("expected %(width)s columns, but %(cell)s has no separator.") % {

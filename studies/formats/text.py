@@ -101,11 +101,10 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
     head = stream.read(BLOCK)
     blocks = chain([head], iter(partial(stream.read, BLOCK), b""))
     codec = detect(
-        b"".join(islice(_telling_pieces(blocks), SAMPLE_PIECES + 1)),
-        # Told of the cut, it forgives half a character there.
+        # It forgives half a character at the end, which must not be a lone accent.
+        b"".join([*islice(_telling_pieces(blocks), SAMPLE_PIECES + 1), b"\n\n"]),
         max_bytes=SAMPLE_PIECES * PIECE,
         include_encodings=ENCODINGS,
-        no_match_encoding="utf-8",
         compat_names=False,
     )["encoding"]
     if codec is None or (codec != "utf-16" and b"\0" in head[:1024]):

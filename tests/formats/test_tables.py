@@ -173,3 +173,8 @@ def test_unread_sheets_are_named_even_if_nobody_collects_notices(workbook, caplo
     rows = [["id", "text"], ["a", "Lift"]]
     read_table(workbook(rows, [], rows))
     assert 'only the sheet "Sheet1" is read, and not "Sheet3".' in caplog.text
+
+
+def test_files_that_were_joined_end_to_end_are_one_table(saved):
+    table = read_table(saved("id,title\n1,Moby\nid,title\n2,Emma\n"))
+    assert table.to_numpy().tolist() == [["1", "Moby"], ["2", "Emma"]]

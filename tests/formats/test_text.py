@@ -35,6 +35,15 @@ def test_the_only_accent_may_come_late_and_straddle_a_block(saved, text, encodin
     assert text_of(saved(content.encode(encoding))) == content
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("é4", "cp1252"), ("café", "cp1252"), ("图书馆", "gb18030")]
+)
+def test_a_lone_word_is_read_wherever_it_falls(saved, word, encoding):
+    for place in range(40):
+        content = f"{'7' * place};{word};1\n{'2;' * 20}\n"
+        assert text_of(saved(content.encode(encoding))) == content
+
+
 @pytest.mark.parametrize("filler", [10, 200_000])
 def test_a_stray_byte_in_utf_8_names_its_line(saved, filler):
     content = ("Zoë Müller\n" * (filler + 2)).encode() + b"it\x92s\n"
