@@ -170,7 +170,8 @@ def cited(answer: str, sources: list[str]) -> list[dict[str, Any]]:
 
 def paging(listing: Listing, size: int) -> dict[str, Any]:
     offset, shown = listing.first_rank - 1, len(listing.item_keys)
-    more = shown == size if listing.total is None else offset + size < listing.total
+    full = shown + listing.shown.get("left_out", 0) >= size
+    more = full if listing.total is None else offset + size < listing.total
     return {
         "number": offset // size + 1,
         "last_rank": offset + shown,

@@ -174,6 +174,7 @@ def called(
             "hits": [stored_hit(hit) for hit in response.hits],
             "facets": dict(response.facets),
             "notice": response.notice,
+            "left_out": response.left_out,
         },
         answer=response.answer,
         error=error,

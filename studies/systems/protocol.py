@@ -68,6 +68,8 @@ class Response:
     answer: str = ""
     # Something for the researcher, such as that the results are partial.
     notice: str = ""
+    # Results that a service gave and that cannot be shown. They do not make a list end early.
+    left_out: int = 0
     # Seconds for which the list is to be withheld. No thread sleeps through them.
     delay: float = 0.0
 

@@ -16,7 +16,11 @@ def index_behind(system: TestSystem) -> SearchIndex | None:
 def top(system: TestSystem, request: Request, depth: int) -> Response:
     """The list from its start. Snippets that can be made later, for one page, are left out."""
     length = 0 if index_behind(system) else request.snippet_length
-    return system.respond(replace(request, offset=0, limit=depth, snippet_length=length, sort=""))
+    request = replace(request, offset=0, limit=depth, snippet_length=length, sort="")
+    found = system.respond(request)
+    if found.left_out and len(found.hits) < depth <= len(found.hits) + found.left_out:
+        return system.respond(replace(request, limit=depth + found.left_out))
+    return found
 
 
 def page_of(hits: Sequence[Hit], request: Request, index: SearchIndex | None) -> list[Hit]:
@@ -62,7 +66,7 @@ class Reranked:
         hits = self.reorder(list(found.hits[: self.depth]), request) if found.hits else []
         placed = {hit.item for hit in hits}
         hits += [hit for hit in found.hits[self.depth :] if hit.item not in placed]
-        complete = len(found.hits) < asked
+        complete = len(found.hits) + found.left_out < asked
         if request.sort and complete and self.index:
             listed = self.index.listing([(hit.item, 0.0) for hit in hits], request)
             return replace(found, hits=listed.hits, total=listed.total)
@@ -70,4 +74,4 @@ class Reranked:
             return self.base.respond(request)
         hits = [replace(hit, score=1 / rank) for rank, hit in enumerate(hits, 1)]
         total = len(hits) if complete else found.total
-        return replace(found, hits=page_of(hits, request, self.index), total=total)
+        return replace(found, hits=page_of(hits, request, self.index), total=total, left_out=0)

@@ -43,6 +43,7 @@ class Tuned:
     def tune(self, hits: list[Hit], request: Request) -> list[Hit]:
         grades = self.grades[request.topic]
         taken = {*(hit.item for hit in hits), *request.ratings, *request.exclude}
+        taken.update(self.index.lacking(list(grades)))
         missed = [(key, 0.0) for key in sorted(grades) if key not in taken]
         passing = Request(limit=len(missed), snippet_length=0, filters=request.filters)
         spare = unmatched(self.index, hits, request, 3 * CUTOFF, Random(query_seed(request)))

@@ -77,6 +77,13 @@ def test_tuning_reaches_its_target(books, target):
             assert judge.evaluate({"t": run})["t"]["ndcg_cut_10"] == pytest.approx(target, abs=0.01)
 
 
+def test_tuning_shows_no_judged_item_that_the_collection_lacks(db):
+    items = [{"id": key, "title": "sea"} for key in "abc"]
+    collection = make_collection(items, judgements={"t": {"a": 1, "gone": 3}})
+    tuned = make_system("tuned", base=make_search(collection), target=1)
+    assert sorted(ranking(tuned, "sea", topic="t")) == ["a", "b", "c"]
+
+
 def test_tuning_says_when_it_cannot(books):
     tuned = make_system("tuned", base=make_search(books))
     assert "not tuned" in load_system(tuned).respond(Request("sea", topic="other")).notice

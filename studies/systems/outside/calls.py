@@ -163,7 +163,7 @@ def _allowed_origin(url: str) -> str:
 
 async def _text(reply: httpx.Response) -> str:
     """Unpacked here, since httpx unpacks each piece whole, however large that makes it."""
-    most, content = MOST_MEGABYTES * 2**20, bytearray()
+    most, content = MOST_MEGABYTES * 1_000_000, bytearray()
     async for piece in reply.aiter_raw():
         content += piece
         if len(content) > most:

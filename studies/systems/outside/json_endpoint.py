@@ -33,6 +33,8 @@ PLACEHOLDERS = {
     "seed": "seed",
 }
 LIKED_FROM = 4
+# With no total, a reply shorter than this is the end of the list, and not the most that is given.
+SMALLEST_CAP = 10
 ROLES = ("id", "title", "text", "summary", "image", "url", "score")
 
 
@@ -73,23 +75,34 @@ class JsonEndpoint:
         """Get the list from its start, with enough to spare for what a recommender leaves out."""
         end = request.offset + request.limit
         spare = 0 if "query" in names else len(request.ratings) + len(request.exclude)
-        found = results.distinct(self._fetch(replace(request, offset=0, limit=end + spare)))
-        if "query" not in names:
-            found = results.unseen(found, request)
-        elif "limit" not in names:
+        found = self._fetch(replace(request, offset=0, limit=end + spare))
+        if "query" in names and "limit" in names:
+            # Cut first, or a repeat would move every later page by one.
+            return results.distinct(replace(found, hits=found.hits[request.offset : end]))
+        found = results.distinct(found)
+        if "query" in names:
             found = replace(found, total=len(found.hits))
-        return replace(found, hits=found.hits[request.offset : end])
+        else:
+            found = results.unseen(found, request)
+        return replace(found, hits=found.hits[request.offset : end], left_out=0)
 
     def _fetch(self, request: Request) -> Response:
-        """A service may give fewer than it was asked for. Its total tells that there are more."""
+        """A service may give fewer than it was asked for, and have more."""
         names, deadline = used(self.settings), self.service.deadline()
         found = self._call(request, deadline)
-        hits, added = list(found.hits), len(found.hits)
+        hits, size = list(found.hits), len(found.hits)
         wanted = min(request.limit, (found.total or 0) - request.offset)
-        while "offset" in names and added and len(hits) < wanted:
-            rest = replace(request, offset=request.offset + len(hits), limit=wanted - len(hits))
+        most = request.limit if found.total is None and size >= SMALLEST_CAP else wanted
+        goes_on = "offset" in names or ("page" in names and not request.offset)
+        while goes_on and 0 < len(hits) < most:
+            limit = most - len(hits) if "offset" in names else size
+            rest = replace(request, offset=request.offset + len(hits), limit=limit)
             more = self._call(rest, deadline).hits
-            hits, added = [*hits, *more], len(more)
+            # Past its end, a service may give its last page again.
+            if {hit.item for hit in more} <= {hit.item for hit in hits}:
+                break
+            hits += more
+            goes_on = len(more) >= size or found.total is not None
         if len(hits) < wanted and "limit" in names:
             words = {"given": len(hits), "wanted": wanted}
             notice = _("The service gave %(given)d of the %(wanted)d results asked for.") % words

@@ -54,4 +54,5 @@ def _spellings(character: str) -> str:
         return character
     escaped = [f"\\{character}", f"\\u{ord(character):04x}", html.escape(character)]
     spellings = dict.fromkeys([*escaped, quote(character, safe=""), character])
-    return f"(?i:{'|'.join(map(re.escape, spellings))})"
+    entities = f"&#0*{ord(character)};|&#x0*{ord(character):x};"
+    return f"(?i:{entities}|{'|'.join(map(re.escape, spellings))})"

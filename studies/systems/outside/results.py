@@ -123,7 +123,7 @@ def distinct(response: Response) -> Response:
         first.setdefault(hit.item, hit)
     if repeats := len(response.hits) - len(first):
         response = noting(response, _("Results left out as their id repeats: %d.") % repeats)
-    return replace(response, hits=list(first.values()))
+    return replace(response, hits=list(first.values()), left_out=response.left_out + repeats)
 
 
 def completed(response: Response, request: Request, collection: Collection | None) -> Response:
@@ -142,7 +142,7 @@ def completed(response: Response, request: Request, collection: Collection | Non
         response = noting(response, _("Results left out as unknown here: %d.") % len(lacking))
     shown = {h.item: h for h in index.shown([h for h in bare if h.item not in lacking], request)}
     hits = [shown.get(hit.item, hit) for hit in response.hits if hit.item not in lacking]
-    return replace(response, hits=hits)
+    return replace(response, hits=hits, left_out=response.left_out + len(lacking))
 
 
 def unseen(response: Response, request: Request) -> Response:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from studies.models import AllowedHost
+from studies.systems.outside.keys import Key
 from studies.systems.protocol import Request
 from tests.fixtures.services import Raw, StandIn
 from tests.systems.outside.asking import failure_of, outside
@@ -121,3 +122,7 @@ def test_parts_of_a_key_are_not_quoted(service):
     service.reply = 401, {"error": {"message": "Incorrect API key provided: sk/01***def"}}
     assert failure_of(endpoint(service, secret=KEY)).endswith("Check the key, and how it is sent.")
     assert "Retype it" in failure_of(endpoint(service, secret="one\ntwo"))
+
+
+def test_a_key_that_is_echoed_as_html_entities_is_hidden():
+    assert Key("a/b=c", "bearer", "").hidden_in("Bad a&#x2F;b&#061;c.") == "Bad [key]."

@@ -1,12 +1,16 @@
 import json
+import re
+from functools import partial
 
 import pytest
 
+from studies.models import Listing
 from studies.systems.loading import system_kind
 from studies.systems.protocol import Request
 from studies.systems.registry import kind_named
 from tests.fixtures.collections import make_collection, make_system
 from tests.fixtures.services import DOCUMENTS, search_reply, search_settings
+from tests.fixtures.studies import Person, make_study
 from tests.systems.contract import keys
 from tests.systems.outside.asking import failure_of, outside
 
@@ -97,3 +101,36 @@ def test_other_systems_are_built_on_it(service, kind):
     system = outside(kind, **given)
     assert system.slow
     assert [bool(hit.text) for hit in system.respond(Request("sea")).hits] == [True] * 10
+
+
+def shelf(call, cap=300):
+    """300 results, of which the fourth repeats the third."""
+    given = {name: int(value[0]) for name, value in call.parameters.items() if name != "q"}
+    size = min(given["n"], cap)
+    start = given.get("from", (given.get("page", 1) - 1) * size)
+    ids = [n - (n == 3) for n in range(300)][start : start + size]
+    return {"results": [{"id": f"d{n}", "title": "Sea"} for n in ids], "total": 300}
+
+
+@pytest.mark.parametrize("wrapper", [None, "worsened", "diversified"])
+@pytest.mark.parametrize(
+    ("paging", "total", "cap"),
+    [
+        ("&from={offset}", "", 300),
+        ("", "", 300),
+        ("&from={offset}", "total", 300),
+        ("&from={offset}", "", 20),
+        ("&page={page}", "total", 20),
+    ],
+)
+def test_every_result_is_reached_despite_a_repeat_or_a_cap(service, wrapper, paging, total, cap):
+    service.reply = partial(shelf, cap=cap)
+    address = service.url + "?q={query}&n={limit}" + paging
+    row = make_system("json", address=address, total_path=total)
+    row = make_system(wrapper, base=row) if wrapper else row
+    person = Person(make_study([{"name": "only", "system": row, "page_size": 20}], ["t"]))
+    page = person.ask("sea")["html"]
+    while following := re.search(r'data-offset="(\d+)">Next', page):
+        page = person.ask("sea", "page", offset=following[1])["html"]
+    reached = [key for listing in Listing.objects.all() for key in listing.item_keys]
+    assert sorted(reached) == sorted(f"d{n}" for n in range(300) if n != 3)
