@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from studies.models import Answer, Event, Listing, Participant, Trial
+from studies.participation import lists
 from studies.systems.protocol import Hit, Response
 from tests.fixtures.browser import take_part
 from tests.fixtures.collections import make_collection, make_search
@@ -206,24 +207,73 @@ def test_an_input_method_never_submits_half_a_query(page, searching):
     assert list(Listing.objects.values_list("query", flat=True)) == ["sea", "海"]
 
 
-def test_a_reload_while_a_slow_system_is_at_work(page, searching, monkeypatch):
-    release = threading.Event()
+class Slow:
+    """Answers once it is released, with the next of the books."""
 
-    class Slow:
-        slow = True
+    slow = True
 
-        def respond(self, request):
-            assert release.wait(30)
-            return Response([Hit("b9", "Worth the wait")])
+    def __init__(self):
+        self.release, self.asked = threading.Event(), []
 
+    def respond(self, request):
+        self.asked.append(request)
+        assert self.release.wait(30)
+        return Response([Hit(f"b{len(request.exclude)}", "Worth the wait")])
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    system = Slow()
+    system.start = lambda: monkeypatch.setattr(lists, "load_system", lambda row: system)
+    yield system
+    system.release.set()
+
+
+@pytest.fixture
+def browsing(live_server, page, slow):
+    def start():
+        books = make_collection({"id": f"b{n}", "title": f"Voyage {n}"} for n in range(3))
+        condition = {"name": "a", "system": make_search(books), "interface": "browse", "rounds": 2}
+        slow.start()
+        with page.expect_response("**/lists"):
+            take_part(page, live_server.url, make_study([condition], ["t"], collection=books))
+
+    return start
+
+
+@pytest.mark.parametrize("server_knows", [True, False])
+def test_a_reload_while_a_slow_system_is_at_work(page, searching, slow, server_knows):
     searching()
-    monkeypatch.setattr("studies.participation.lists.load_system", lambda row: Slow())
+    slow.start()
+    if not server_knows:
+        page.route("**/events", lambda route: route.abort())
     page.fill("#query", "voyage")
     with page.expect_response("**/lists"):
         page.press("#query", "Enter")
-    while len(logged("request")) < 2:
-        page.wait_for_timeout(100)
+    if server_knows:
+        page.wait_for_function("() => !Object.keys(localStorage).some(k => k.includes('event'))")
     page.reload()
     expect(page.locator(".hit")).to_have_count(10)
-    release.set()
+    slow.release.set()
     expect(page.locator("#results")).to_contain_text("Worth the wait")
+
+
+def test_a_reload_during_a_slow_round_uses_up_no_round(page, browsing, slow):
+    browsing()
+    with page.expect_response("**/lists"):
+        page.reload()
+    slow.release.set()
+    expect(page.locator(".summary")).to_contain_text("Round 1 of 2")
+    assert Listing.objects.count() == 1
+
+
+def test_the_next_round_waits_for_marks_that_could_not_be_sent(page, browsing, slow):
+    slow.release.set()
+    browsing()
+    page.route("**/events", lambda route: route.abort())
+    mark(page, "b0")
+    expect(page.locator("#offline")).to_be_visible()
+    page.click("[data-next-round]")
+    page.unroute("**/events")
+    expect(page.locator(".summary")).to_contain_text("Round 2 of 2")
+    assert slow.asked[-1].ratings == {"b0": 5}

@@ -1,6 +1,6 @@
 // Asking for lists and showing them, one request at a time.
 import { placeOf, watchResults } from "./exposure.js";
-import { log, page } from "./log.js";
+import { log, outbox, page } from "./log.js";
 import { showMarks } from "./marks.js";
 import { closeItem } from "./reading.js";
 import { pushHistory } from "./store.js";
@@ -17,6 +17,13 @@ let busy = false;
 let wordsWhenAsked = "";
 // A request that may have been served although no answer came. Asking again reuses its place.
 let unanswered = null;
+// A slow system may have been at work when the page was reloaded, and the server may not know yet.
+const unsent = outbox.events.findLast((event) => event.kind === "request");
+const isServed = (place) => state.requests.some((served) => String(served.slice(0, 2)) === String(place));
+const lastAsked = unsent ? [unsent.page, unsent.sequence] : state.awaited;
+const awaited = lastAsked && !isServed(lastAsked) ? lastAsked : null;
+// Asking for a round must then give that one, and not use up another.
+if (awaited) unanswered = { asked: JSON.stringify({ cause: "round" }), place: awaited };
 
 async function fetchList([atPage, sequence], wish = {}) {
   const { filters = {}, ...rest } = wish;
@@ -37,12 +44,14 @@ async function fetchList([atPage, sequence], wish = {}) {
 }
 
 async function load(place, wish) {
-  const start = performance.now();
   busy = true;
   wordsWhenAsked = wish || showing ? box?.value : "";
   $("#lists").ariaBusy = "true";
   // Also makes a screen reader repeat a summary that is the same as the last one.
   if (wish) tell(words.working, { quietly: true });
+  // The recommender is told the marks that the server holds.
+  if (round && wish?.cause === "round") await outbox.drain();
+  const start = performance.now();
   const reply = await fetchList(place, wish).catch(() => null);
   busy = false;
   $("#lists").ariaBusy = "false";
@@ -135,6 +144,7 @@ const showRound = () => (round ? load(round) : request({ cause: "round" }));
 async function showWhenServed(place) {
   const before = showing;
   const reply = await fetchList(place).catch(() => null);
+  if (reply?.html && unanswered?.place === place) unanswered = null;
   if (reply?.html && !busy && (chat || showing === before)) load(place);
 }
 
@@ -148,7 +158,7 @@ export async function restoreLists() {
   }
   if (!state.requests.length && ["browse", "judge"].includes(state.interface)) await showRound();
   if (showing && !chat) history.replaceState({ ...history.state, showing }, "");
-  if (state.awaited) showWhenServed(state.awaited);
+  if (awaited && showing !== awaited) showWhenServed(awaited);
   if (early && box) {
     box.value = early;
     $("#search").requestSubmit();
