@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
+from evaluation.stats.contrasts import contrast
 from evaluation.stats.design import ALPHA, MIN_PARTICIPANTS, Design, Outcome
 from evaluation.stats.inference import is_constant
 from evaluation.stats.sample import Sample
@@ -118,9 +119,13 @@ def pilot_spread(table: pd.DataFrame, design: Design, outcome: Outcome, a: str, 
     """The SD to divide a difference by (for time, a log ratio) to get `sample_size`'s effect.
 
     `table` holds the pilot's rows of one outcome. Only its variance is used: the effect that a
-    pilot shows is too noisy to plan on.
+    pilot shows is too noisy to plan on. That is the planned test's variance, without the effects
+    of task and order. A pilot too small for that test gives the plain one, which is mostly larger.
     """
-    x, y = Sample(table, design, log=outcome.kind == "time").pair(a, b)
+    sample = Sample(table, design, log=outcome.kind == "time")
+    x, y = sample.pair(a, b)
+    if se := contrast(sample, a, b).test.se:
+        return se / math.sqrt(1 / len(x) + (0 if design.paired(a, b) else 1 / len(y)))
     groups = [y - x] if design.paired(a, b) else [x, y]
     _require(
         min(map(len, groups)) >= 3 and not all(map(is_constant, groups)),

@@ -58,9 +58,13 @@ def test_an_undetectable_effect_is_refused(effect):
         power.sample_size(effect, paired=True)
 
 
-def test_pilot_spread_is_the_sd_of_differences(read):
+def test_pilot_spread_is_the_sd_of_differences_without_the_effect_of_order(read):
     table, design = read("hand.csv"), Design.within("AB")
-    assert power.pilot_spread(table, design, Outcome("y"), "A", "B") == close(2**0.5)
+    # The differences are 3, 2, 4 in one order and 1, 0, 2 in the other.
+    assert power.pilot_spread(table, design, Outcome("y"), "A", "B") == close(1)
+    few = table[table.participant.isin(table.participant.unique()[:3])]
+    gaps = few.pivot(index="participant", columns="condition", values="value").eval("B - A")
+    assert power.pilot_spread(few, design, Outcome("y"), "A", "B") == close(gaps.std())
     with pytest.raises(InputError, match="pilot"):
         power.pilot_spread(table.head(4), design, Outcome("y"), "A", "B")
 
