@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -210,6 +211,10 @@ class Inputs:
     @property
     def primitive(self) -> list[set[str]]:
         lengths = [self.judged.cutoff or len(items) for items in self.lists]
-        popular = list(self.popularity)
-        tops = {length: set(popular[:length]) for length in set(lengths)}
-        return [tops[length] for length in lengths]
+        return [
+            {
+                *islice(self.popularity, length),
+                *islice((item for item in self.popularity if item not in known), length),
+            }
+            for known, length in zip(self.known, lengths, strict=True)
+        ]

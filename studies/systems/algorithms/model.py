@@ -93,7 +93,9 @@ def train(
             )
         )
     users = pairs["item"].value_counts().reindex(items["item"], fill_value=0).to_numpy()
-    items = items.iloc[np.argsort(-users, kind="stable")].set_index("item")
+    # Ties go by id, as in the baseline of unexpectedness. Unused items keep their own order.
+    ranked = items.assign(users=-users, tie=items["item"].where(users > 0, ""))
+    items = ranked.sort_values(["users", "tie"])[items.columns].set_index("item")
     rows, names = pairs["user"].factorize(sort=True)
     cells = (np.ones(len(pairs), np.float32), (rows, items.index.get_indexer(pairs["item"])))
     training = Training(csr_matrix(cells, shape=(len(names), len(items))), items)
