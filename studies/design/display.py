@@ -91,13 +91,17 @@ def is_shown(text: str, answers: Mapping[str, Given]) -> bool:
     return any(all(c.holds(answers.get(c.key)) for c in part) for part in parse_condition(text))
 
 
+def bound_in(line: str) -> Comparison | None:
+    bound = re.fullmatch(r"(<=|>=|<|>)\s*(-?[\d.]+)", line.translate(ASCII_SIGNS))
+    return Comparison("", bound[1], bound[2]) if bound else None
+
+
 def passes(accepted: Sequence[str], given: Given) -> bool:
     """Whether an answer is one of the accepted ones, or inside all bounds such as `>= 18`."""
     bounds, values = [], []
     for line in accepted:
-        bound = re.fullmatch(r"(<=|>=|<|>)\s*(-?[\d.]+)", line.translate(ASCII_SIGNS))
-        if bound:
-            bounds.append(Comparison("", bound[1], bound[2]).holds(given))
+        if bound := bound_in(line):
+            bounds.append(bound.holds(given))
         else:
             values.append(Comparison("", "=", line).holds(given))
     return any(values) or (bool(bounds) and all(bounds))

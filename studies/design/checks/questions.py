@@ -8,7 +8,15 @@ from django.utils.translation import gettext as _
 
 from studies.design.checks.problem import Problem, design_url, listed, row_url
 from studies.design.counterbalancing import Design
-from studies.design.display import ORDERINGS, Comparison, Given, as_number, parse_condition, passes
+from studies.design.display import (
+    ORDERINGS,
+    Comparison,
+    Given,
+    as_number,
+    bound_in,
+    parse_condition,
+    passes,
+)
 from studies.design.presets import PRESETS
 from studies.formats.questions import first_number
 from studies.models import Question, Questionnaire, Study
@@ -80,7 +88,10 @@ def _faults(study: Study, question: Question) -> Iterator[str]:
 def _passing_faults(question: Question) -> Iterator[str]:
     answers = _telling_answers(question)
     never = [line for line in question.accepted if not any(passes([line], a) for a in answers)]
-    if never and question.points:
+    bounded = any(map(bound_in, question.accepted))
+    if bounded and (label := _nearly_a_number(question)):
+        yield _("a bound never holds of the choice “%s”. List the choices that pass.") % label
+    elif never and question.points:
         yield _("one of the answers that pass is not among its choices. Choose from: %s.") % listed(
             label for _value, label in question.points
         )
@@ -96,6 +107,14 @@ def _passing_faults(question: Question) -> Iterator[str]:
         )
     elif not any(passes(question.accepted, answer) for answer in answers):
         yield _("no answer is inside all of its bounds, so nobody can pass. Correct them.")
+
+
+def _nearly_a_number(question: Question) -> str:
+    """A choice such as “3 or more” among plain numbers, which has no number to compare."""
+    if question.kind != Kind.SINGLE:
+        return ""
+    unnumbered = (answer.labels[0] for answer in _options(question) if answer.number is None)
+    return next((label for label in unnumbered if re.search(r"\d", label)), "")
 
 
 def _telling_answers(question: Question) -> list[Given]:
@@ -134,6 +153,10 @@ def _display_faults(
     elif sign in ORDERINGS:
         if source.kind in (*TEXTS, Kind.MULTIPLE, Kind.RANKING):
             yield _("“%s” gives no number to compare. Use = or != in the display condition.") % key
+        elif label := _nearly_a_number(source):
+            yield (
+                _("“%s” gives no number to compare. Use = or != in the display condition.") % label
+            )
     elif source.points:
         equal = comparison._replace(sign="=")
         if not any(map(equal.holds, _options(source))):
