@@ -102,7 +102,8 @@ def agreement_table(codes: Collection[str], readings: Iterable[Reading]) -> Tabl
     of_pairs = [_("κ, coders %(a)s and %(b)s") % {"a": a + 1, "b": b + 1} for a, b in pairs]
     note = _(
         "Over the %(answers)s answers that two or more of the %(coders)s coders read, before "
-        "disagreements were settled. A dash means that the code was never, or always, used."
+        "disagreements were settled. A dash means that the code was never or always used, or "
+        "that the two coders share no answer."
     )
     return Table(
         _("Agreement between coders"),

@@ -35,5 +35,7 @@ def analyse_into(study: Study, kind: str, out: Path) -> Analysis:
     if analysis.state != Analysis.State.DONE:
         raise InputError("A participant withdrew meanwhile. Run the command again.")
     copy_files(analysis, out)
-    print(f"Analysed {analysis.covers['participants']} {kind} participants.", file=sys.stderr)
+    print(
+        f"Read the log of {analysis.covers['participants']} {kind} participants.", file=sys.stderr
+    )
     return analysis

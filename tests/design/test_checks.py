@@ -50,6 +50,8 @@ def test_a_sound_study_has_no_problems(study):
             "pass",
         ),
         ((*measuring("gini"), *also("margins: {gini: 0.1}")), "Remove its margin"),
+        (screener('[">= 1"]', "single\n        choices: [0, 1, 2 or more]"), "never holds"),
+        (("[Student, Librarian,", "[0, 1, 2+,", "role = Student", "role >= 1"), "“2+” gives no"),
         (screener("18+"), "no answer can pass “18+”"),
         (screener("18-65"), "no answer can pass “18-65”"),
         (screener('[">= 101"]', "slider"), "no answer can pass “>= 101”"),
@@ -108,6 +110,16 @@ def test_what_would_spoil_a_study_blocks_its_launch(pets, researcher, client, ch
     [
         ((TARGET, "target: 6"), "A multiple of 4, such as 8"),
         ((WORSE, f"{WORSE}\n    page_size: 20"), "coverage_seen"),
+        (
+            (
+                *measuring("coverage_seen"),
+                WORSE,
+                f"{WORSE}\n    interface: browse\n    catalogue: true",
+                WORSENED,
+                "kind: fixed, collection: pets, settings: {lists: {'*': [cats0]}}",
+            ),
+            "meet in the catalogue",
+        ),
         (also("order: fixed"), "one order"),
         ((WORSE, f"{WORSE}\n    sorts: [size]"), "undoes the order that “worse” makes"),
         (

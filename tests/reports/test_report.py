@@ -283,6 +283,13 @@ def test_data_quality_counts_each_systems_own_failures_and_its_notices():
     assert "4 participants were analysed. Of those, 1 finished no task." in report.text
 
 
+def test_flags_are_reported_though_no_rule_names_them_and_no_worker_has_read_the_log():
+    check = {"key": "careful", "purpose": "attention", "accepted": ["1"]}
+    study = rated_study(questionnaires=[{"questions": [check]}], measures=[], primary_measures=[])
+    rate(study, lambda t: {"careful": 5})
+    assert Report(analysed(study)).table("Quality flags")["Failed an attention check"][1] == "1"
+
+
 def test_a_checklist_brings_a_caution():
     study = rated_study(known_mode="checklist", measures=["coverage_ratio"])
     at_random(study, 1)

@@ -143,6 +143,12 @@ def _summary(source: Source, finding: Finding) -> Iterator[Block]:
             "coverage is likely to be higher than it would be without it."
         )
         yield Text(caution, "notice warning")
+    if measured.name in USE_KNOWN_ITEMS and not source.data.lists["from_system"].all():
+        caution = _(
+            "Participants also used the catalogue. Known items that it listed count as retrieved, "
+            "so this is the coverage of the recommender and the catalogue together."
+        )
+        yield Text(caution, "notice warning")
     numbers = Group([_descriptives(finding), *_undefined(finding)])
     if any(d.mean is not None for d in finding.comparison.descriptives):
         plot = _plot(finding)

@@ -11,6 +11,7 @@ from evaluation.pipeline.storing import stored_plan
 from evaluation.reports.blocks import Block, Saved, Text
 from evaluation.reports.numbers import number, places_for
 from evaluation.reports.study.source import Source
+from evaluation.reports.study.wording import compared_means
 from evaluation.reports.tables import Table
 from evaluation.stats.offline import kendall_tau
 from evaluation.study_measures import HEADLINE
@@ -48,7 +49,10 @@ def against_users(source: Source) -> Iterator[Block]:
         [name, *(order.cell(name) for order in (*offline, *users))]
         for name in offline[0].ranks.sort_values(kind="stable").index
     ]
-    note = _("Rank 1 is best, and the mean is in brackets. The offline scores are from: %s.")
+    note = _(
+        "Rank 1 is best. The mean, for a time the geometric one, is in brackets. The offline "
+        "scores are from: %s."
+    )
     caption = _("The order of the conditions, offline and with users")
     table = Table(caption, [_("Condition"), *head], rows, note % stored["source"])
     yield Saved("offline-against-users", table)
@@ -73,9 +77,7 @@ def _users_orders(source: Source, conditions: pd.Index) -> list[Order]:
     return [
         Order(
             finding.measured.label,
-            pd.Series(
-                {d.condition: d.mean for d in finding.comparison.descriptives}, conditions, float
-            ),
+            pd.Series(compared_means(finding), conditions, float),
             finding.measured.better,
         )
         for finding in chosen

@@ -11,7 +11,7 @@ from evaluation.reports.study.source import Source
 from evaluation.reports.study.wording import listed
 from evaluation.reports.tables import Table
 from studies.models import Participant, Tally
-from studies.monitoring.flags import LABELS, MEANINGS, stored_flags
+from studies.monitoring.flags import LABELS, MEANINGS, flags_of
 
 MOST_LISTED = 20
 Status = Participant.Status
@@ -90,7 +90,7 @@ def quality(source: Source) -> Iterator[Block]:
     elif len(lists):
         yield Text(_("The systems answered all %s requests.") % f"{len(lists):,}")
     yield from _notices(lists)
-    raised = stored_flags(source.study, source.analysis.kind).values()
+    raised = flags_of(source.study, source.analysis.kind).values()
     flags = Counter(flag for own in raised for flag in own)
     if flags:
         rows = [[LABELS[flag], MEANINGS[flag], flags[flag]] for flag in LABELS if flags[flag]]

@@ -72,6 +72,15 @@ class Units:
         return self.difference(contrast.test)
 
 
+def compared_means(finding: Finding) -> dict[str, float | None]:
+    """For a time, the geometric means: the arithmetic ones can point away from the test."""
+    if not Units.of(finding).log:
+        return {d.condition: d.mean for d in finding.comparison.descriptives}
+    rows = finding.rows[finding.rows["value"] > 0]
+    each = np.log(rows["value"]).groupby([rows["condition"], rows["participant"]]).mean()
+    return np.exp(each.groupby("condition").mean()).to_dict()
+
+
 def verdict(contrast: Contrast) -> str:
     return {
         "higher": _("higher"),
@@ -114,15 +123,10 @@ def _turned(contrast: Contrast) -> Contrast:
 
 def _numbers(finding: Finding, contrast: Contrast) -> str:
     units = Units.of(finding)
-    means = {d.condition: d.mean for d in finding.comparison.descriptives}
+    means = compared_means(finding)
     for test in finding.permutations:
         if (test.a, test.b) == (contrast.a, contrast.b):
             means = {test.a: test.value_a, test.b: test.value_b}
-    if units.log:
-        # The ratio is of these, and can point the other way from the arithmetic means.
-        logs = np.log(finding.rows["value"].where(finding.rows["value"] > 0))
-        each = logs.groupby([finding.rows["condition"], finding.rows["participant"]]).mean()
-        means = np.exp(each.groupby("condition").mean()).to_dict()
     p = p_equals(contrast.p_holm)
     if contrast.equivalence and contrast.verdict == "equivalent":
         p = _("test of equivalence: %s") % p_equals(contrast.equivalence.p)

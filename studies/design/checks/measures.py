@@ -62,6 +62,15 @@ def check_plan(design: Design, known: Yield) -> Iterator[Problem]:
     if design.conditions[1:] and not study.primary_measures:
         text = _("No measure is primary, so every result will be exploratory. Choose up to three.")
         yield Problem("measures", text, plan, blocks=False)
+    roaming = any(
+        c.interface == Condition.Interface.BROWSE and c.catalogue for c in design.conditions
+    )
+    if roaming and {"coverage_ratio", "coverage_seen"} & set(study.measures):
+        text = _(
+            "Known items that people meet in the catalogue count towards coverage. To measure the "
+            "recommender alone, turn the catalogue off in the conditions."
+        )
+        yield Problem("measures", text, design_url(study, "conditions"), blocks=False)
     looks = {(c.page_size, c.interface, c.layout, c.rounds) for c in design.conditions}
     if any(
         "coverage_ratio" in names and "coverage_seen" not in names and len(looks) > 1
