@@ -100,9 +100,10 @@ def encoding_of(stream: IO[bytes], name: str, chosen: str | None = None) -> str:
         return "utf-8-sig" if codecs.lookup(chosen).name == "utf-8" else chosen
     head = stream.read(BLOCK)
     blocks = chain([head], iter(partial(stream.read, BLOCK), b""))
+    sample = b"".join(islice(_telling_pieces(blocks), SAMPLE_PIECES + 1))
     codec = detect(
         # It forgives half a character at the end, which must not be a lone accent.
-        b"".join([*islice(_telling_pieces(blocks), SAMPLE_PIECES + 1), b"\n\n"]),
+        sample and sample + b"\n\n",
         max_bytes=SAMPLE_PIECES * PIECE,
         include_encodings=ENCODINGS,
         compat_names=False,
