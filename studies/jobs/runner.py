@@ -3,6 +3,7 @@
 import errno
 import logging
 import threading
+from contextlib import ExitStack
 from contextvars import ContextVar
 from typing import Any
 
@@ -33,21 +34,27 @@ class JobTask(Task):
     typing = False
 
     def __call__(self, job_id: int) -> None:
-        with writing():
-            claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-                state=Job.State.RUNNING,
-                attempts=F("attempts") + 1,
-                expires_at=timezone.now() + LEASE,
-            )
-            if not claimed:
-                return
-            job = Job.objects.get(pk=job_id)
-        # The attempt's number fences off a worker whose lease has passed to another.
-        claim = Job.objects.filter(pk=job_id, attempts=job.attempts)
+        with ExitStack() as holding:
+            with writing():
+                claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+                    state=Job.State.RUNNING,
+                    attempts=F("attempts") + 1,
+                    expires_at=timezone.now() + LEASE,
+                )
+                if not claimed:
+                    return
+                job = Job.objects.get(pk=job_id)
+                # The attempt's number fences off a worker whose lease has passed to another.
+                claim = Job.objects.filter(pk=job_id, attempts=job.attempts)
+                # Before the commit, or a worker that ends just then could not hand the job back.
+                held.append(claim)
+                holding.callback(held.remove, claim)
+            self.carry_out(job, claim)
+
+    def carry_out(self, job: Job, claim: QuerySet[Job]) -> None:
         done = threading.Event()
         threading.Thread(target=renew_lease, args=[claim, done], daemon=True).start()
         outer = _claim.set(claim)
-        held.append(claim)
         outcome: dict[str, Any] = {"state": Job.State.FAILED}
         try:
             with translation.override(job.language):
@@ -56,13 +63,12 @@ class JobTask(Task):
         except InputError as error:
             outcome["error"] = str(error)
         except Exception as error:
-            logger.exception("Job %s failed.", job_id)
+            logger.exception("Job %s failed.", job.pk)
             if may_pass(error) and job.attempts < PATIENT_ATTEMPTS:
                 return  # The lease runs out, and the sweep queues the job again.
             outcome["error"] = f"{type(error).__name__}: {error}"
         finally:
             done.set()
-            held.remove(claim)
             _claim.reset(outer)
         with writing():
             claim.update(finished_at=timezone.now(), **outcome)
