@@ -8,7 +8,15 @@ from django.utils.translation import gettext as _
 
 from evaluation.offline.report import UNJUDGED_DEPTHS, AcrossCollections, Agreement, Report
 from evaluation.offline.splits import Leakage
-from evaluation.reports.numbers import NONE, interval, number, p_value, percent, places_for
+from evaluation.reports.numbers import (
+    NONE,
+    interval,
+    number,
+    p_value,
+    percent,
+    places_for,
+    places_off_zero,
+)
 from evaluation.reports.tables import Table
 from evaluation.stats.permutation import TIE
 
@@ -75,8 +83,7 @@ def difference_tables(report: Report, collection: str) -> Iterator[Table]:
         for d in (d for d in report.differences if d.measure == name):
             gaps = [(query, gap) for query, gap in d.per_query.items() if abs(gap) > TIE]
             ends = (gaps[0] if d.wins else None, gaps[-1] if d.losses else None)
-            # Enough decimals that neither a limit nor the difference is rounded to 0.
-            shown = max(places, *(places_for(v) - 2 for v in (d.estimate, d.ci_low, d.ci_high)))
+            shown = max(places, places_off_zero(d.estimate, d.ci_low, d.ci_high))
             rows.append(
                 [
                     *(d.b, d.a, interval(d.estimate, d.ci_low, d.ci_high, shown)),

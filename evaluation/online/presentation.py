@@ -8,7 +8,14 @@ from django.utils.translation import gettext_lazy
 
 from evaluation.measures.live import live_measures
 from evaluation.measures.registry import Measure
-from evaluation.reports.numbers import limits, number, p_equals, p_value, places_for
+from evaluation.reports.numbers import (
+    limits,
+    number,
+    p_equals,
+    p_value,
+    places_for,
+    places_off_zero,
+)
 from evaluation.stats.messages import Message
 from studies.models import ExperimentAnalysis
 
@@ -66,8 +73,7 @@ def _shown(row: dict[str, Any], measure: Measure) -> dict[str, Any]:
         None if row.get(key) is None else row[key] * (100 if share else 1) for key in keys
     )
     places = places_for(a, b) if low is None else places_for(low, high)
-    # The verdict turns on which side of 0 a limit lies, so none is rounded to 0.
-    places = max(places, places_for(low) - 2, places_for(high) - 2)
+    places = max(places, places_off_zero(low, high))
 
     shown = row | {
         "label": _(measure.label) + (" (%)" if share else ""),

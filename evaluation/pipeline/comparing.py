@@ -44,10 +44,12 @@ class Finding:
         return self.comparison.outcome.primary
 
 
-def compare_study(plan: Plan, data: StudyData, *, hidden: bool = False) -> list[Finding]:
+def compare_study(
+    plan: Plan, data: StudyData, confounded: set[frozenset[str]], *, hidden: bool = False
+) -> list[Finding]:
     """In the order of `data.outcomes`. If `hidden`, conditions are pooled and nothing is tested."""
     places = data.measurements.groupby("measure", observed=True).indices
-    findings, confounded = [], confounded_in(plan.design, data)
+    findings = []
     for measured in data.outcomes:
         rows = data.measurements.iloc[places.get(measured.name, [])]
         if measured.level == "condition":

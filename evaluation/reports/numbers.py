@@ -11,6 +11,11 @@ def places_for(*values: float | None) -> int:
     return max(0, min(6, 2 - math.floor(math.log10(largest)))) if largest > 1e-9 else 2
 
 
+def places_off_zero(*values: float | None) -> int:
+    """The decimals at which none of these is rounded to 0. A verdict turns on a limit's sign."""
+    return max(places_for(value) for value in values) - 2
+
+
 def number(value: float | None, places: int | None = None, *, signed: bool = False) -> str:
     if value is None or not math.isfinite(value):
         return NONE

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from threadpoolctl import threadpool_limits
 
 from evaluation.models import Analysis
-from evaluation.pipeline.comparing import Finding, compare_study
+from evaluation.pipeline.comparing import Finding, compare_study, confounded_in
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.looks import is_hidden
 from evaluation.pipeline.plan import Plan
@@ -62,8 +62,9 @@ def write_report(analysis: Analysis, data: StudyData, folder: Path) -> None:
     The study's language is active, and the folder holds the tidy CSVs already.
     """
     plan, hidden = Plan.of(analysis.study), is_hidden(analysis)
-    findings = compare_study(plan, data, hidden=hidden)
-    source = Source(analysis, data, plan.design, findings, hidden)
+    confounded = confounded_in(plan.design, data)
+    findings = compare_study(plan, data, confounded, hidden=hidden)
+    source = Source(analysis, data, plan.design, findings, confounded, hidden)
     written = [(key, title, list(write(source))) for key, title, write in sections()]
     written = [section for section in written if section[2]]
     context = {

@@ -25,9 +25,7 @@ def check_order(sample: Sample) -> Checks:
     periods = fit.select("period")
     many = Message("too_many_periods", {"maximum": MOST_PERIODS})
     order = fit.f_test(periods, few or (many if len(periods) >= MOST_PERIODS else None))
-    # Side by side, both conditions share a period, and neither comes before the other.
-    shown = sample.table[["participant", "period", "condition"]].drop_duplicates()
-    if not within or shown.duplicated(["participant", "period"]).any():
+    if not within or _side_by_side(sample):
         return Checks(order, None, ())
     previous = _previous_conditions(sample)
     carry_over = _carry_over(sample, previous[sample.used], few)
@@ -42,6 +40,12 @@ def order_warnings(checks: Checks) -> list[Message]:
     if checks.first_block:
         warnings.append(Message("carry_over"))
     return warnings
+
+
+def _side_by_side(sample: Sample) -> bool:
+    """Then two conditions share a period, and neither comes before the other."""
+    shown = sample.table[["participant", "period", "condition"]].drop_duplicates()
+    return bool(shown.duplicated(["participant", "period"]).any())
 
 
 def _previous_conditions(sample: Sample) -> np.ndarray:

@@ -22,8 +22,8 @@ def preferences(source: Source) -> Iterator[Block]:
         return
     for name, title, votes, undecided, note in _polls(source):
         yield Heading(title, badges=[_("Exploratory")])
-        yield Text(_tally(source, title, votes, undecided))
         choices = final_preference(votes, source.confounded)
+        yield Text(_tally(title, votes, undecided, choices))
         withheld = " ".join(dict.fromkeys(say(c.withheld) for c in choices if c.withheld))
         head = [
             _("First against second"),
@@ -53,7 +53,8 @@ def preferences(source: Source) -> Iterator[Block]:
 def preference_sentences(source: Source) -> Iterator[str]:
     if not source.hidden:
         for _name, title, votes, undecided, _note in _polls(source):
-            yield _tally(source, _("%s (exploratory)") % title, votes, undecided)
+            choices = final_preference(votes, source.confounded)
+            yield _tally(_("%s (exploratory)") % title, votes, undecided, choices)
 
 
 def _polls(source: Source) -> Iterator[tuple[str, str, dict[str, int], int, str]]:
@@ -94,9 +95,8 @@ def _interleaved(system: Any) -> tuple[System, System]:
     )
 
 
-def _tally(source: Source, title: str, votes: dict[str, int], undecided: int) -> str:
+def _tally(title: str, votes: dict[str, int], undecided: int, choices: tuple[Choice, ...]) -> str:
     each = listed(_("%(n)s for “%(name)s”") % {"n": n, "name": name} for name, n in votes.items())
-    choices = final_preference(votes, source.confounded)
     p = choices[0].p if len(choices) == 1 else None
     words = {"title": title, "votes": each, "undecided": undecided}
     words["p"] = "" if p is None else f" ({p_equals(p)})"

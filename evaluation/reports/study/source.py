@@ -7,7 +7,7 @@ import pandas as pd
 from django.utils.translation import gettext as _
 
 from evaluation.models import Analysis, Look
-from evaluation.pipeline.comparing import Finding, confounded_in
+from evaluation.pipeline.comparing import Finding
 from evaluation.pipeline.data import StudyData
 from evaluation.pipeline.looks import looks_at
 from evaluation.stats.design import Design
@@ -21,6 +21,7 @@ class Source:
     data: StudyData
     design: Design
     findings: list[Finding]
+    confounded: set[frozenset[str]]
     # The study is still recruiting: nothing may tell how the conditions differ.
     hidden: bool
 
@@ -35,10 +36,6 @@ class Source:
     @cached_property
     def looks(self) -> list[Look]:
         return looks_at(self.study) if self.analysis.kind == Participant.Kind.REAL else []
-
-    @cached_property
-    def confounded(self) -> set[frozenset[str]]:
-        return confounded_in(self.design, self.data)
 
     @property
     def analysed(self) -> int:

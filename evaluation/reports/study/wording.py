@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from django.utils.translation import gettext as _
 
 from evaluation.pipeline.comparing import Finding
 from evaluation.reports.numbers import NONE, interval, number, p_equals, places_for
 from evaluation.stats.messages import Message
 from evaluation.stats.results import Contrast, Descriptives, FTest, TTest
+from evaluation.stats.sample import Sample
 
 
 def say(message: Message) -> str:
@@ -76,9 +78,8 @@ def compared_means(finding: Finding) -> dict[str, float | None]:
     """For a time, the geometric means: the arithmetic ones can point away from the test."""
     if not Units.of(finding).log:
         return {d.condition: d.mean for d in finding.comparison.descriptives}
-    rows = finding.rows[finding.rows["value"] > 0]
-    each = np.log(rows["value"]).groupby([rows["condition"], rows["participant"]]).mean()
-    return np.exp(each.groupby("condition").mean()).to_dict()
+    logs = pd.DataFrame(Sample(finding.rows, finding.design, log=True).means)
+    return dict(zip(finding.design.conditions, np.exp(logs.mean()), strict=True))
 
 
 def verdict(contrast: Contrast) -> str:
